@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(lithify VERSION 0.1.0 LANGUAGES CXX)
+
+option(LITHIFY_BUILD_TESTS "Build the C++ tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(OpenMP REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+include(cmake/targets.cmake)
+
+# A folder uses only those before it.
+add_subdirectory(lithify/core)
+
+if(LITHIFY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,30 @@
+# Warnings and floating-point rules for all of the project's own code.
+function(lithify_compile_options target)
+  # Nothing reads errno or traps after arithmetic, and keeping either stops loops from vectorising.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno -fno-trapping-math)
+  # Vector code is built for SSE2, AVX2 and AVX-512. Highway's other x86 targets only add build time.
+  target_compile_definitions(${target} PRIVATE
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+endfunction()
+
+# lithify_library(io SOURCES a.cpp USES lithify::core PRIVATE_USES TIFF::TIFF) defines lithify::io.
+function(lithify_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE_USES")
+  add_library(lithify_${name} STATIC ${arg_SOURCES})
+  add_library(lithify::${name} ALIAS lithify_${name})
+  target_include_directories(lithify_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(lithify_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE_USES})
+  lithify_compile_options(lithify_${name})
+endfunction()
+
+# lithify_test(io SOURCES a_test.cpp USES lithify::io) defines the program io_test.
+function(lithify_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${arg_USES} GTest::gmock_main)
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  lithify_compile_options(${name}_test)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()

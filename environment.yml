@@ -1,0 +1,35 @@
+name: lithify
+channels: [conda-forge, nodefaults]
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14.4
+  - sysroot_linux-64=2.28
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  # Libraries
+  - libtorch=2.10.0=cpu_mkl*
+  - libtiff=4.7
+  - libpng=1.6
+  - zlib=1.3  # headers that libpng needs
+  - libhwy=1.4
+  - cli11=2.7
+  - nlohmann_json=3.12
+  - indicators=2.3
+  # Linters
+  - clang-tools=22.1
+  - clang-22=22.1  # clang-tidy's own headers
+  - ruff=0.16
+  - mypy=1.20
+  # Tests and benchmarks, with the independent tools that they compare against
+  - gtest=1.17
+  - gmock=1.17
+  - python=3.12
+  - pytorch=2.10.0=cpu_mkl*
+  - numpy=2
+  - pytest
+  - scipy
+  - scikit-image
+  - tifffile
+  - pillow
+  - safetensors

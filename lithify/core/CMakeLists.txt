@@ -1,0 +1,3 @@
+lithify_library(core
+  SOURCES image.cpp parallel.cpp random.cpp shape.cpp units.cpp
+  PRIVATE_USES OpenMP::OpenMP_CXX hwy::hwy)
