@@ -1,5 +1,7 @@
 #include "lithify/core/image.h"
 
+#include <sys/mman.h>
+
 #include <array>
 #include <new>
 
@@ -11,7 +13,17 @@ namespace {
 constexpr auto type_names = std::to_array<std::string_view>(
     {"bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64"});
 
-constexpr std::align_val_t cache_line{64};
+std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+  // Touching a large image for the first time costs more than most loops over it, unless the
+  // system backs it with huge pages.
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t huge_page = 1 << 21;
+  const bool is_large = bytes >= 2 * huge_page;
+  const std::align_val_t alignment{is_large ? huge_page : cache_line};
+  auto* const start = static_cast<std::byte*>(operator new(bytes, alignment));
+  if (is_large) madvise(start, bytes, MADV_HUGEPAGE);
+  return {start, [alignment](std::byte* memory) { operator delete(memory, alignment); }};
+}
 
 }  // namespace
 
@@ -40,8 +52,7 @@ Image::Image(const ImageLayout& layout) : layout_(layout) {
                        layout.channels);
     }
   }
-  storage_.reset(static_cast<std::byte*>(operator new(bytes, cache_line)),
-                 [](std::byte* memory) { operator delete(memory, cache_line); });
+  storage_ = allocate(bytes);
 }
 
 Image Image::slices(Range range) const {
@@ -52,6 +63,15 @@ Image Image::slices(Range range) const {
   part.layout_.shape.z = range.size();
   part.storage_ = {storage_, storage_.get() + range.begin * layout_.bytes_per_slice()};
   return part;
+}
+
+Image Image::viewed_as(DataType type) const {
+  if (bytes_per_value(type) != bytes_per_value(layout_.type)) {
+    throw std::logic_error("an image was viewed as a type of another size");
+  }
+  Image view = *this;
+  view.layout_.type = type;
+  return view;
 }
 
 }  // namespace lithify

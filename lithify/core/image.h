@@ -57,6 +57,10 @@ struct ImageLayout {
 
   std::int64_t values_per_slice() const { return shape.slice_size() * channels; }
   std::int64_t bytes_per_slice() const { return values_per_slice() * bytes_per_value(type); }
+  /// Of the whole image, as a double: a size that a file or a user asks for can overflow integers.
+  double approximate_bytes() const {
+    return static_cast<double>(shape.z) * shape.y * shape.x * channels * bytes_per_value(type);
+  }
   bool operator==(const ImageLayout&) const = default;
 };
 
@@ -102,6 +106,9 @@ class Image {
   /// Some of the slices, sharing their values with this image.
   Image slices(Range range) const;
   Image slice(std::int64_t z) const { return slices({z, z + 1}); }
+
+  /// The same bytes, shared, as another type of the same size.
+  Image viewed_as(DataType type) const;
 
  private:
   std::size_t byte_count() const { return layout_.shape.z * layout_.bytes_per_slice(); }

@@ -21,8 +21,13 @@ struct Monitor {
   std::function<bool()> should_stop{};
 
   /// Throws Cancelled if the caller wants the work to stop.
-  void report(const Progress& progress) const {
+  void stop_if_asked() const {
     if (should_stop && should_stop()) throw Cancelled();
+  }
+
+  /// Stops likewise.
+  void report(const Progress& progress) const {
+    stop_if_asked();
     if (on_progress) on_progress(progress);
   }
 

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 
@@ -37,6 +38,14 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_blocks(std::int64_t count, const std::function<void(Range)>& task,
+                     std::int64_t block_size) {
+  block_size = std::max<std::int64_t>(block_size, 1);
+  parallel_for(divide_up(count, block_size), [&](std::int64_t block) {
+    task({block * block_size, std::min((block + 1) * block_size, count)});
+  });
 }
 
 }  // namespace lithify

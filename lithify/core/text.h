@@ -26,4 +26,11 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
   return parts;
 }
 
+/// `text` without the white space at its ends.
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_suffix(text.size() - (text.find_last_not_of(blanks) + 1));
+  return text.empty() ? text : text.substr(text.find_first_not_of(blanks));
+}
+
 }  // namespace lithify
