@@ -1,0 +1,82 @@
+#include "lithify/io/input_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include "lithify/core/error.h"
+#include "lithify/core/parallel.h"
+
+namespace lithify {
+
+InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
+  std::error_code error;
+  size_ = std::filesystem::file_size(path, error);
+  if (error == std::errc::no_such_file_or_directory) throw InputError("{} does not exist", name_);
+  if (error) throw InputError("cannot read {}: {}", name_, error.message());
+  descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0) {
+    throw InputError("cannot read {}: {}", name_, std::generic_category().message(errno));
+  }
+}
+
+InputFile::~InputFile() { close(descriptor_); }
+
+void InputFile::read(std::int64_t offset, std::span<std::byte> bytes) const {
+  require_bytes(offset, bytes.size());
+  const auto read_block = [&](Range block) {
+    while (block.size() > 0) {
+      const auto count =
+          pread(descriptor_, &bytes[block.begin], block.size(), offset + block.begin);
+      if (count < 0) {
+        throw InputError("cannot read {}: {}", name_, std::generic_category().message(errno));
+      }
+      if (count == 0) refuse_as_damaged("it shrank while being read");
+      block.begin += count;
+    }
+  };
+  parallel_blocks(std::ssize(bytes), read_block, 1 << 22);
+}
+
+std::string InputFile::read_text(std::int64_t offset, std::int64_t count) const {
+  require_bytes(offset, count);
+  std::string text(count, '\0');
+  read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+Image InputFile::read_values(std::int64_t offset, const ImageLayout& layout) const {
+  require_bytes(offset, layout.approximate_bytes());
+  Image image = allocate(layout);
+  read(offset, image.bytes());
+  return image;
+}
+
+Image InputFile::allocate(const ImageLayout& layout) const {
+  if (std::min({layout.shape.z, layout.shape.y, layout.shape.x, layout.channels}) < 1) {
+    throw InputError("{} holds no voxels: its size is {}", name_, to_string(layout.shape));
+  }
+  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (layout.approximate_bytes() > memory) {
+    throw InputError(
+        "{} describes an image of {} that needs {:.0f} GB, but this computer has {:.0f} GB of "
+        "memory. Is the file damaged?",
+        name_, to_string(layout.shape), layout.approximate_bytes() / 1e9, memory / 1e9);
+  }
+  return Image(layout);
+}
+
+void InputFile::refuse_as_damaged(std::string_view cause) const {
+  throw InputError("{} is truncated or damaged: {}", name_, cause);
+}
+
+void InputFile::require_bytes(std::int64_t offset, double count) const {
+  if (offset < 0 || count < 0 || offset + count > size_) {
+    refuse_as_damaged(std::format("it has {} bytes but needs {:.0f}", size_, offset + count));
+  }
+}
+
+}  // namespace lithify

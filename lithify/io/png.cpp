@@ -1,0 +1,146 @@
+// libpng's error callback must not return. Ours throws, which unwinds as its longjmp would.
+
+#include "lithify/io/png.h"
+
+#include <png.h>
+
+#include <cstring>
+#include <new>
+#include <vector>
+
+#include "lithify/core/error.h"
+
+namespace lithify {
+namespace {
+
+void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+/// Owns libpng's state, for reading or for writing.
+struct Codec {
+  using Destroy = void (*)(png_structpp, png_infopp);
+
+  Codec(png_structp state, Destroy destroy_state)
+      : png(state), info(png_create_info_struct(state)), destroy(destroy_state) {
+    if (!info) throw std::bad_alloc();
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  }
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+  ~Codec() { destroy(&png, &info); }
+
+  png_structp png;
+  png_infop info;
+  Destroy destroy;
+};
+
+struct Source {
+  const InputFile* file;
+  std::string_view unread;
+};
+
+void refuse_source(png_structp png, png_const_charp message) {
+  static_cast<Source*>(png_get_error_ptr(png))->file->refuse_as_damaged(message);
+}
+
+void read_source(png_structp png, png_bytep bytes, std::size_t count) {
+  std::string_view& unread = static_cast<Source*>(png_get_io_ptr(png))->unread;
+  if (count > unread.size()) png_error(png, "it ends too soon");
+  std::memcpy(bytes, unread.data(), count);
+  unread.remove_prefix(count);
+}
+
+void fail_to_encode(png_structp /*png*/, png_const_charp message) {
+  throw std::runtime_error(std::format("cannot make a PNG image: {}", message));
+}
+
+void append_to_string(png_structp png, png_bytep bytes, std::size_t count) {
+  static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
+}
+
+Palette read_palette(const Codec& codec) {
+  png_colorp colours = nullptr;
+  int count = 0;
+  png_get_PLTE(codec.png, codec.info, &colours, &count);
+  Palette palette;
+  for (const png_color& colour : std::span(colours, count)) {
+    palette.push_back({colour.red, colour.green, colour.blue});
+  }
+  return palette;
+}
+
+}  // namespace
+
+ImageFile read_png(const InputFile& file) {
+  const std::string contents = file.read_text(0, file.size());
+  Source source{&file, contents};
+  const Codec codec(
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, refuse_source, ignore_warning),
+      [](png_structpp state, png_infopp header) {
+        png_destroy_read_struct(state, header, nullptr);
+      });
+  auto* const png = codec.png;
+  auto* const info = codec.info;
+  png_set_read_fn(png, &source, read_source);
+  png_read_info(png, info);
+
+  const int bits = png_get_bit_depth(png, info);
+  const int colours = png_get_color_type(png, info);
+  ImageFile result;
+  result.has_alpha = (colours & PNG_COLOR_MASK_ALPHA) != 0;
+  result.is_bitmap = bits == 1 && colours == PNG_COLOR_TYPE_GRAY;
+  if (colours == PNG_COLOR_TYPE_PALETTE) result.palette = read_palette(codec);
+  ImageLayout layout{.shape = {1, png_get_image_height(png, info), png_get_image_width(png, info)},
+                     .channels = png_get_channels(png, info),
+                     .type = bits == 16 ? DataType::uint16 : DataType::uint8};
+  if (result.is_bitmap) layout.type = DataType::boolean;
+  result.image = file.allocate(layout);
+
+  png_set_packing(png);
+  png_set_swap(png);
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  auto* const pixels = reinterpret_cast<png_bytep>(result.image.bytes().data());
+  const std::int64_t row_bytes = layout.bytes_per_slice() / layout.shape.y;
+  for (int pass = 0; pass < passes; ++pass) {
+    for (std::int64_t y = 0; y < layout.shape.y; ++y) {
+      png_read_row(png, pixels + y * row_bytes, nullptr);
+    }
+  }
+  png_read_end(png, nullptr);
+  return result;
+}
+
+std::string encode_png(const Image& image) {
+  const bool is_mask = image.type() == DataType::boolean && image.channels() == 1;
+  const bool is_picture = (image.type() == DataType::uint8 || image.type() == DataType::uint16) &&
+                          (image.channels() == 1 || image.channels() == 3);
+  const Shape shape = image.shape();
+  if (shape.z != 1 || !(is_mask || is_picture)) {
+    throw InputError(
+        "a PNG file holds one gray or RGB slice of 8 or 16 bits, not {} of {} with {} channels. "
+        "Use .tif or .npy",
+        to_string(shape), to_string(image.type()), image.channels());
+  }
+
+  std::string contents;
+  const Codec codec(
+      png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail_to_encode, ignore_warning),
+      png_destroy_write_struct);
+  auto* const png = codec.png;
+  png_set_write_fn(png, &contents, append_to_string, [](png_structp) {});
+  png_set_IHDR(png, codec.info, shape.x, shape.y, is_mask ? 1 : 8 * bytes_per_value(image.type()),
+               image.channels() == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // Higher levels take several times as long on noisy images, for a few percent.
+  png_set_compression_level(png, 3);
+  png_write_info(png, codec.info);
+  png_set_packing(png);
+  png_set_swap(png);
+  const auto* const pixels = reinterpret_cast<png_const_bytep>(image.bytes().data());
+  const std::int64_t row_bytes = image.layout().bytes_per_slice() / shape.y;
+  for (std::int64_t y = 0; y < shape.y; ++y) png_write_row(png, pixels + y * row_bytes);
+  png_write_end(png, nullptr);
+  return contents;
+}
+
+}  // namespace lithify

@@ -1,0 +1,164 @@
+#include "lithify/io/slice_folder.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <map>
+
+#include "lithify/core/error.h"
+#include "lithify/core/parallel.h"
+#include "lithify/core/text.h"
+#include "lithify/io/input_file.h"
+#include "lithify/io/output_file.h"
+
+namespace lithify {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Slice {
+  fs::path path;
+  std::string pattern{};               ///< The name with "/" for each number.
+  std::string sort_key{};              ///< The name with each number padded to one width.
+  std::vector<std::string> numbers{};  ///< As written.
+};
+
+Slice parse_name(const fs::path& path) {
+  constexpr std::string_view digits = "0123456789";
+  const std::string name = path.stem().string() + lower_case_extension(path);
+  Slice slice{path};
+  for (std::size_t start = 0; start < name.size();) {
+    const std::size_t number = std::min(name.find_first_of(digits, start), name.size());
+    const std::size_t end = std::min(name.find_first_not_of(digits, number), name.size());
+    slice.pattern += name.substr(start, number - start);
+    slice.sort_key += name.substr(start, number - start);
+    if (number < end) {
+      slice.numbers.push_back(name.substr(number, end - number));
+      slice.pattern += '/';
+      slice.sort_key += std::format("{:0>32}", slice.numbers.back());
+    }
+    start = end;
+  }
+  return slice;
+}
+
+/// The name counts too, so that an empty or damaged slice is an error and not a silent gap.
+bool is_slice(const fs::path& path) {
+  constexpr auto extensions =
+      std::to_array<std::string_view>({".tif", ".tiff", ".png", ".jpg", ".jpeg", ".npy"});
+  if (path.filename().string().starts_with('.') || fs::is_directory(path)) return false;
+  return std::ranges::count(extensions, lower_case_extension(path)) > 0 || is_image_file(path);
+}
+
+std::vector<Slice> list_slices(const fs::path& folder, std::vector<std::string>& left_out) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw InputError("cannot read {}: {}", folder.string(), error.message());
+  std::vector<Slice> slices;
+  std::map<std::string, std::size_t> pattern_counts;
+  for (const fs::path& path : entries) {
+    if (!is_slice(path)) continue;
+    slices.push_back(parse_name(path));
+    ++pattern_counts[slices.back().pattern];
+  }
+  if (slices.empty())
+    throw InputError("{} holds no TIFF, PNG, JPEG or .npy images", folder.string());
+  std::ranges::sort(slices, {},
+                    [](const Slice& slice) { return std::tie(slice.sort_key, slice.path); });
+
+  const auto series =
+      std::ranges::max_element(pattern_counts, {}, [](const auto& entry) { return entry.second; });
+  if (2 * series->second > slices.size()) {
+    std::erase_if(slices, [&](const Slice& slice) {
+      if (slice.pattern != series->first) left_out.push_back(slice.path.filename().string());
+      return slice.pattern != series->first;
+    });
+  }
+  return slices;
+}
+
+std::string first_missing_number(const std::vector<Slice>& slices) {
+  const Slice& first = slices.front();
+  const auto in_series = [&](const Slice& slice) { return slice.pattern == first.pattern; };
+  if (!std::ranges::all_of(slices, in_series)) return {};
+  const auto counter = std::ranges::mismatch(first.numbers, slices.back().numbers).in1;
+  if (counter == first.numbers.end()) return {};
+
+  const auto number = [&](std::size_t z) {
+    return parse_number<std::int64_t>(slices[z].numbers[counter - first.numbers.begin()])
+        .value_or(0);
+  };
+  std::int64_t step = std::numeric_limits<std::int64_t>::max();
+  for (std::size_t z = 1; z < slices.size(); ++z) step = std::min(step, number(z) - number(z - 1));
+  for (std::size_t z = 1; step > 0 && z < slices.size(); ++z) {
+    if (number(z) - number(z - 1) > step) {
+      return std::format("{:0{}}", number(z - 1) + step, counter->size());
+    }
+  }
+  return {};
+}
+
+std::string describe(const ImageFile& file) {
+  const Image& image = file.image;
+  return std::format("{} of {} with {} channels{}", to_string(image.shape()),
+                     to_string(image.type()), image.channels(),
+                     file.palette.empty() ? "" : " and a palette");
+}
+
+/// Indices into different palettes cannot be compared, but their colours can.
+Image look_up_each_slice(const Image& indices, const std::vector<Palette>& palettes) {
+  Image colours({.shape = indices.shape(), .channels = 3, .voxel_size = indices.voxel_size()});
+  parallel_for(indices.shape().z, [&](std::int64_t z) {
+    const Image slice = look_up_colours(indices.slice(z).viewed_as(DataType::uint8), palettes[z]);
+    std::ranges::copy(slice.bytes(), colours.slice(z).bytes().begin());
+  });
+  return colours;
+}
+
+}  // namespace
+
+ImageFile read_slice_folder(const fs::path& folder) {
+  std::vector<std::string> left_out;
+  const std::vector<Slice> slices = list_slices(folder, left_out);
+  const std::string first_name = slices.front().path.string();
+  const ImageFile first = read_image(first_name);
+  if (first.image.shape().z != 1) {
+    throw InputError("{} is itself a stack. Give its name, or a folder of 2D images", first_name);
+  }
+
+  ImageLayout layout = first.image.layout();
+  layout.shape.z = std::ssize(slices);
+  ImageFile stack = first;
+  stack.image = InputFile(first_name).allocate(layout);
+  std::vector<Palette> palettes(slices.size());
+  parallel_for(layout.shape.z, [&](std::int64_t z) {
+    const ImageFile slice = z == 0 ? first : read_image(slices[z].path);
+    const std::string name = slices[z].path.string();
+    if (describe(slice) != describe(first)) {
+      throw InputError("the slices of a folder must be alike, but {} is {} and {} is {}",
+                       first_name, describe(first), name, describe(slice));
+    }
+    if (slice.image.voxel_size() != layout.voxel_size ||
+        slice.data_bar_rows != first.data_bar_rows) {
+      throw InputError("{} and {} differ in pixel size or data bar, so they are not one stack",
+                       first_name, name);
+    }
+    std::ranges::copy(slice.image.bytes(), stack.image.slice(z).bytes().begin());
+    palettes[z] = slice.palette;
+  });
+  if (std::ranges::count(palettes, first.palette) != layout.shape.z) {
+    stack.image = look_up_each_slice(stack.image, palettes);
+    stack.palette.clear();
+  }
+
+  stack.format = std::format("folder of {} slices", first.format);
+  stack.missing_slice = first_missing_number(slices);
+  if (!left_out.empty()) {
+    stack.notes.push_back(
+        std::format("{} of its images, such as {}, are not named like the slices and are left out",
+                    left_out.size(), left_out.front()));
+  }
+  return stack;
+}
+
+}  // namespace lithify
