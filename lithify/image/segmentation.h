@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "lithify/core/image.h"
+#include "lithify/image/mask.h"
+
+namespace lithify {
+
+enum class PoreShade { dark, bright };
+
+/// A shade, or the exact value that pores have.
+using PorePhase = std::variant<PoreShade, double>;
+
+/// Reads "dark", "bright" or a number. Throws InputError for anything else.
+PorePhase parse_pore_phase(std::string_view text);
+
+/// What the user has said about which voxels are pore.
+struct PoreRule {
+  std::optional<PorePhase> pore{};    ///< From --pore.
+  std::optional<double> threshold{};  ///< From --threshold. Dark is at or below it.
+};
+
+struct Segmentation {
+  Mask pores;
+  std::string rule;                    ///< For the user, such as "value 0, the rarer of the two".
+  std::optional<double> pore_value{};  ///< Where the pores are one value.
+  std::optional<double> threshold{};   ///< Where they are one side of a threshold,
+  PoreShade shade = PoreShade::dark;   ///< and which side.
+};
+
+/// Finds the pores of an image with one channel. Unless the rule says otherwise they are True in a
+/// boolean image, the rarer value in any other two-valued one, and the dark class of Otsu's
+/// threshold in a gray one. Among labels, dark is the lowest and bright the highest.
+///
+/// Throws InputError rather than guess: for several labels or a rarer value that covers over 40%
+/// without a rule, for a blank image, for several channels, and for NaN or infinite values.
+Segmentation segment(const Image& image, const PoreRule& rule = {});
+
+}  // namespace lithify

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "lithify/core/image.h"
+
+namespace lithify {
+
+enum class StackKind {
+  volume,    ///< Neighbouring slices touch.
+  sections,  ///< Separate 2D images, or only one. Nothing is measured along z.
+};
+
+std::string_view to_string(StackKind kind);
+
+/// A volume if neighbouring slices are strongly correlated, and otherwise sections.
+StackKind detect_stack_kind(const Image& image);
+
+}  // namespace lithify
