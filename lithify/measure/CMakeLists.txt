@@ -1,0 +1,4 @@
+lithify_library(measure
+  SOURCES correlation.cpp crofton.cpp minkowski.cpp packed_mask.cpp
+  USES lithify::image
+  PRIVATE_USES hwy::hwy)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lithify/image/mask.h"
+
+namespace lithify {
+
+/// A mask with 64 voxels in a word, the first in its lowest bit. Each row starts a new word, and
+/// the bits beyond its end are 0.
+class PackedMask {
+ public:
+  using Word = std::uint64_t;
+
+  /// Implicit, so that every measure takes a Mask. Pack it once to take several.
+  PackedMask(const Mask& mask);
+
+  const Shape& shape() const { return shape_; }
+  std::int64_t words_per_row() const { return divide_up(shape_.x, 64); }
+  std::int64_t words_per_slice() const { return shape_.y * words_per_row(); }
+  std::int64_t pore_count() const { return pore_count_; }
+
+  /// The rows that follow it in the mask follow it in memory, and one spare word follows the last.
+  const Word* row(std::int64_t z, std::int64_t y) const {
+    return &words_[z * words_per_slice() + y * words_per_row()];
+  }
+
+ private:
+  Shape shape_;
+  std::vector<Word> words_;
+  std::int64_t pore_count_ = 0;
+};
+
+/// How many bits are set in both of two runs of `words` words.
+std::int64_t count_common_bits(const PackedMask::Word* a, const PackedMask::Word* b,
+                               std::int64_t words);
+
+}  // namespace lithify
