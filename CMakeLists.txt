@@ -18,6 +18,11 @@ include(cmake/targets.cmake)
 
 # A folder uses only those before it.
 add_subdirectory(lithify/core)
+add_subdirectory(lithify/io)
+add_subdirectory(lithify/image)
+add_subdirectory(lithify/measure)
+add_subdirectory(lithify/workflow)
+add_subdirectory(cli)
 
 if(LITHIFY_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,13 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+
+add_executable(lithify
+  common_arguments.cpp main.cpp parser.cpp summary.cpp terminal.cpp
+  info.cpp
+  measure.cpp)
+target_link_libraries(lithify PRIVATE lithify::workflow CLI11::CLI11 indicators::indicators)
+lithify_compile_options(lithify)
+# Parsing takes no time to run, and optimising CLI11 triples its time to compile.
+set_source_files_properties(parser.cpp PROPERTIES
+  COMPILE_DEFINITIONS LITHIFY_VERSION="${PROJECT_VERSION}"
+  COMPILE_OPTIONS -O1)

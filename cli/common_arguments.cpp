@@ -1,0 +1,42 @@
+#include "cli/common_arguments.h"
+
+namespace lithify::cli {
+
+Argument force_argument(Overwrite& overwrite) {
+  return flag("--force", overwrite, Overwrite::yes, "Replace an output that already exists");
+}
+
+Argument seed_argument(std::uint64_t& seed) {
+  return option("--seed", "N", seed, "The same seed gives the same result");
+}
+
+std::vector<Argument> pore_arguments(PoreRule& rule) {
+  return {
+      option("--pore", "dark|bright|VALUE", rule.pore, parse_pore_phase,
+             "Which phase is pore. Otherwise the dark one, or the rarer of two values"),
+      option("--threshold", "VALUE", rule.threshold,
+             "The brightest value that is dark. Otherwise Otsu's threshold"),
+  };
+}
+
+std::vector<Argument> sample_arguments(SampleOptions& options) {
+  const auto kind_flag = [&](StackKind kind, const std::string& help) -> Argument {
+    return {std::format("--{}", to_string(kind)), "", help, [&options, kind](const std::string&) {
+              if (options.kind && options.kind != kind) {
+                throw InputError("give either --volume or --sections, not both");
+              }
+              options.kind = kind;
+            }};
+  };
+  return {
+      option("--voxel-size", "SIZE", options.voxel_size, parse_voxel_size,
+             "Such as 2.5um, or 5,2.5,2.5um for z, y, x. Otherwise from the file"),
+      option("--region", "Z0:Z1,Y0:Y1,X0:X1", options.region, parse_region,
+             "Use only this part of the image; ends are excluded, and Z may be left out"),
+      option("--channel", "N", options.channel, "Use only this channel, numbered from 0"),
+      kind_flag(StackKind::volume, "Take a stack as one volume"),
+      kind_flag(StackKind::sections, "Take a stack as separate 2D sections"),
+  };
+}
+
+}  // namespace lithify::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cli/command.h"
+#include "lithify/image/segmentation.h"
+#include "lithify/io/output_file.h"
+#include "lithify/workflow/sample.h"
+
+namespace lithify::cli {
+
+Argument force_argument(Overwrite& overwrite);
+Argument seed_argument(std::uint64_t& seed);
+
+/// --pore and --threshold.
+std::vector<Argument> pore_arguments(PoreRule& rule);
+
+/// --voxel-size, --region, --channel, --volume and --sections.
+std::vector<Argument> sample_arguments(SampleOptions& options);
+
+}  // namespace lithify::cli

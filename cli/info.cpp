@@ -1,0 +1,54 @@
+#include "lithify/workflow/info.h"
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/common_arguments.h"
+#include "cli/summary.h"
+
+namespace lithify::cli {
+namespace {
+
+std::string describe_values(const ImageLayout& layout) {
+  const std::string_view type = to_string(layout.type);
+  return layout.channels == 1 ? std::string(type)
+                              : std::format("{} channels of {}", layout.channels, type);
+}
+
+std::string to_text(const ImageInfo& info) {
+  Summary summary;
+  summary.add("Format", "{}", info.format);
+  summary.add("Stored", "{}, {}", to_string(info.stored.shape), describe_values(info.stored));
+  summary.add("Sample", "{}, {}", describe(info.sample.shape, info.kind),
+              describe_values(info.sample));
+  summary.add("Voxel size", "{}", describe(info.stored.voxel_size, info.kind));
+  summary.add("Values", "{:.7g} to {:.7g}", info.value_range[0], info.value_range[1]);
+  summary.add("Pore", "{}", info.pore_rule.value_or("unknown"));
+  for (const std::string& note : info.notes) summary.add("Note", "{}", note);
+  return summary.text();
+}
+
+struct Inputs {
+  std::filesystem::path file;
+  SampleOptions sample;
+  PoreRule pore_rule;
+};
+
+}  // namespace
+
+Command info_command() {
+  const auto inputs = std::make_shared<Inputs>();
+  Command command{.name = "info",
+                  .summary = "Show what is read from a file, and what is assumed about it",
+                  .arguments = {positional("FILE", inputs->file, "An image or a folder of slices")},
+                  .run = [inputs](const Monitor&) -> Output {
+                    const ImageInfo info =
+                        image_info(inputs->file, inputs->sample, inputs->pore_rule);
+                    return {to_json(info), to_text(info)};
+                  }};
+  command.add(pore_arguments(inputs->pore_rule));
+  command.add(sample_arguments(inputs->sample));
+  return command;
+}
+
+}  // namespace lithify::cli

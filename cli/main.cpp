@@ -1,0 +1,43 @@
+#include <iostream>
+#include <new>
+
+#include "cli/commands.h"
+#include "cli/parser.h"
+#include "cli/terminal.h"
+
+namespace lithify::cli {
+namespace {
+
+void run(std::span<char*> words) {
+  const std::vector<Command> commands{
+      measure_command(),
+      info_command(),
+  };
+  const Call call = parse_call(commands, words);
+  if (!call.command) return;
+  const Output output = call.command->run(terminal_monitor());
+  std::cout << (call.wants_json ? output.json + '\n' : output.text) << std::flush;
+  if (!std::cout) throw std::runtime_error("cannot write the result to standard output");
+}
+
+int fail(const char* message, int status) {
+  std::cerr << "error: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace lithify::cli
+
+int main(int count, char** words) {
+  using lithify::cli::fail;
+  try {
+    lithify::cli::run(std::span(words, count));
+    return 0;
+  } catch (const lithify::InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lithify/core/monitor.h"
+#include "lithify/image/segmentation.h"
+#include "lithify/measure/correlation.h"
+#include "lithify/workflow/sample.h"
+
+namespace lithify {
+
+struct MeasureOptions {
+  SampleOptions sample{};
+  PoreRule pore_rule{};
+  std::int64_t max_lag = 128;  ///< Voxels. The two-point correlation ends here.
+};
+
+/// The measures that have a unit, all with the same unit of length.
+struct Geometry {
+  std::optional<double> surface_area{};  ///< Volumes only.
+  std::optional<double> mean_breadth{};  ///< Volumes only.
+  std::optional<double> perimeter{};     ///< Sections only.
+  double specific_surface = 0;
+  double chord_length = 0;  ///< NaN where undefined.
+};
+
+/// lithify/measure defines each of these. For several sections, totals are over all of them.
+struct MeasureResult {
+  Shape shape{};
+  StackKind kind = StackKind::volume;
+  VoxelSize voxel_size{};
+  std::string pore_rule{};
+  std::optional<double> pore_value{};
+  std::optional<double> threshold{};
+  double porosity = 0;
+  double euler_number = 0;
+  Geometry in_voxels{};
+  std::optional<Geometry> in_micrometres{};  ///< Where the voxel size is known.
+  PhaseChanges phase_changes{};
+  TwoPointCorrelation two_point_correlation{};
+  std::vector<std::string> notes{};
+};
+
+/// Finds the pores of an image and measures them.
+MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& options = {},
+                      const Monitor& monitor = {});
+
+std::string to_json(const MeasureResult& result);
+
+}  // namespace lithify
