@@ -2,9 +2,12 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
 
 add_executable(lithify
-  common_arguments.cpp main.cpp parser.cpp summary.cpp terminal.cpp
+  common_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
+  generate.cpp
   info.cpp
-  measure.cpp)
+  measure.cpp
+  score.cpp
+  train.cpp)
 target_link_libraries(lithify PRIVATE lithify::workflow CLI11::CLI11 indicators::indicators)
 lithify_compile_options(lithify)
 # Parsing takes no time to run, and optimising CLI11 triples its time to compile.

@@ -4,6 +4,9 @@
 
 namespace lithify::cli {
 
+Command train_command();
+Command generate_command();
+Command score_command();
 Command measure_command();
 Command info_command();
 

@@ -4,7 +4,9 @@
 
 #include "cli/commands.h"
 #include "cli/common_arguments.h"
+#include "cli/model_arguments.h"
 #include "cli/summary.h"
+#include "lithify/workflow/model_info.h"
 
 namespace lithify::cli {
 namespace {
@@ -28,6 +30,12 @@ std::string to_text(const ImageInfo& info) {
   return summary.text();
 }
 
+std::string to_text(const Model& model) {
+  Summary summary;
+  add_model(summary, model);
+  return summary.text();
+}
+
 struct Inputs {
   std::filesystem::path file;
   SampleOptions sample;
@@ -38,14 +46,18 @@ struct Inputs {
 
 Command info_command() {
   const auto inputs = std::make_shared<Inputs>();
-  Command command{.name = "info",
-                  .summary = "Show what is read from a file, and what is assumed about it",
-                  .arguments = {positional("FILE", inputs->file, "An image or a folder of slices")},
-                  .run = [inputs](const Monitor&) -> Output {
-                    const ImageInfo info =
-                        image_info(inputs->file, inputs->sample, inputs->pore_rule);
-                    return {to_json(info), to_text(info)};
-                  }};
+  Command command{
+      .name = "info",
+      .summary = "Show what is read from a file, and what is assumed about it",
+      .arguments = {positional("FILE", inputs->file, "An image, a folder of slices or a model")},
+      .run = [inputs](const Monitor&) -> Output {
+        if (is_safetensors_file(inputs->file)) {
+          const Model model = load_model(inputs->file);
+          return {to_json(model), to_text(model)};
+        }
+        const ImageInfo info = image_info(inputs->file, inputs->sample, inputs->pore_rule);
+        return {to_json(info), to_text(info)};
+      }};
   command.add(pore_arguments(inputs->pore_rule));
   command.add(sample_arguments(inputs->sample));
   return command;

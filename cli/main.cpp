@@ -10,8 +10,7 @@ namespace {
 
 void run(std::span<char*> words) {
   const std::vector<Command> commands{
-      measure_command(),
-      info_command(),
+      train_command(), generate_command(), score_command(), measure_command(), info_command(),
   };
   const Call call = parse_call(commands, words);
   if (!call.command) return;

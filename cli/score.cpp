@@ -1,0 +1,42 @@
+#include "lithify/workflow/score.h"
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/common_arguments.h"
+#include "cli/model_arguments.h"
+
+namespace lithify::cli {
+namespace {
+
+std::string to_text(const ScoreResult& result) {
+  Summary summary;
+  summary.add("These images", "{:.3f} bits per dimension", result.bits_per_dimension);
+  summary.add("The model's own", "{:.3f} bits per dimension", result.training.bits_per_dimension);
+  return summary.text();
+}
+
+struct Inputs {
+  std::filesystem::path model;
+  TrainingInputs images;
+  ScoreOptions options;
+};
+
+}  // namespace
+
+Command score_command() {
+  const auto inputs = std::make_shared<Inputs>();
+  Command command{.name = "score",
+                  .summary = "Give the bits per dimension of images under a rockflow model",
+                  .arguments = {positional("MODEL", inputs->model, "A file from 'lithify train'")},
+                  .run = [inputs](const Monitor& monitor) -> Output {
+                    const ScoreResult result =
+                        score(load_model(inputs->model), inputs->images, inputs->options, monitor);
+                    return {to_json(result), to_text(result)};
+                  }};
+  command.add(training_input_arguments(inputs->images));
+  command.add({seed_argument(inputs->options.seed), device_argument(inputs->options.device)});
+  return command;
+}
+
+}  // namespace lithify::cli

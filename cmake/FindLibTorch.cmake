@@ -1,0 +1,22 @@
+# Finds LibTorch in a conda environment, or in the pip package whose folder is LibTorch_ROOT, and
+# defines LibTorch::LibTorch. PyTorch's own package file is not used, because it demands a CUDA
+# compiler and Protobuf, and Lithify needs neither.
+
+find_path(LibTorch_INCLUDE_DIR ATen/ATen.h PATH_SUFFIXES include)
+find_library(LibTorch_CPU torch_cpu PATH_SUFFIXES lib)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(LibTorch REQUIRED_VARS LibTorch_CPU LibTorch_INCLUDE_DIR)
+
+cmake_path(GET LibTorch_CPU PARENT_PATH folder)
+add_library(LibTorch::LibTorch INTERFACE IMPORTED)
+target_include_directories(LibTorch::LibTorch INTERFACE ${LibTorch_INCLUDE_DIR})
+target_link_libraries(LibTorch::LibTorch INTERFACE ${LibTorch_CPU} ${folder}/libc10.so)
+
+if(EXISTS ${folder}/libtorch_cuda.so)
+  message(STATUS "LibTorch has CUDA")
+  find_package(CUDAToolkit REQUIRED)
+  target_compile_definitions(LibTorch::LibTorch INTERFACE LITHIFY_WITH_CUDA)
+  target_include_directories(LibTorch::LibTorch INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(LibTorch::LibTorch INTERFACE
+    ${folder}/libtorch_cuda.so ${folder}/libc10_cuda.so CUDA::cudart)
+endif()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "lithify/core/image.h"
+
+namespace lithify {
+
+/// The slices of all the images, which have the same width, height, channels and type.
+Image stack_slices(std::span<const Image> images);
+
+/// The pixels of all the images in one row, for statistics that ignore position. The images have
+/// the same channels and type.
+Image pool_pixels(std::span<const Image> images);
+
+/// The channels of all the images, which have the same shape. Mixed types become float32.
+Image stack_channels(std::span<const Image> images);
+
+}  // namespace lithify

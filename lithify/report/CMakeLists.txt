@@ -1,0 +1,1 @@
+lithify_library(report SOURCES pictures.cpp USES lithify::synthesis)

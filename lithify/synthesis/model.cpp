@@ -1,0 +1,158 @@
+#include "lithify/synthesis/model.h"
+
+#include <zlib.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "lithify/core/check.h"
+#include "lithify/core/text.h"
+
+// nlohmann_json 3.12 writes optionals but cannot read them.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) {
+    out = value ? json(*value) : json();
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+// The names below are the file format: renaming a member needs a new version and a migration.
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup
+namespace lithify {
+
+void to_json(nlohmann::json& out, DataType type) { out = to_string(type); }
+void from_json(const nlohmann::json& in, DataType& type) {
+  const auto parsed = parse_data_type(in.get<std::string>());
+  if (!parsed) throw InputError("its data type is unknown");
+  type = *parsed;
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VoxelSize, z, y, x)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelStatistics, name, mean, deviation, step, levels, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PoreStatistics, rule, is_dark, porosity, chord_length)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageStatistics, type, voxel_size, downsample, slices, pixels,
+                                   channels, pores, correlation_length, roughness)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, seed, steps, bits_per_dimension, is_held_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToneCurve, thresholds, levels)
+
+namespace rockflow {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Preset, {{Preset::compact, "compact"}, {Preset::paper, "paper"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Scaling,
+                             {{Scaling::bounded, "bounded"}, {Scaling::sigmoid, "sigmoid"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Interpolation, {{Interpolation::smooth, "smooth"},
+                                             {Interpolation::anchors, "anchors"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Tone, {{Tone::histogram, "histogram"},
+                                    {Tone::linear, "linear"},
+                                    {Tone::porosity, "porosity"},
+                                    {Tone::otsu, "otsu"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Architecture, channels, levels, depth, hidden, scaling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, preset, architecture, patch, batch, rate, margin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, interpolation, anchor_spacing, temperature,
+                                   median_radius, tone)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CalibratedTone, sampling, curves)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, lengths, pilot_voxels, tones)
+
+}  // namespace rockflow
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, images, training, settings, calibration)
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+/// A flipped bit in a weight would otherwise give a wrong rock without a word.
+std::string checksum(const std::string& description, const Tensors& weights) {
+  uLong sum = 0;
+  const auto add = [&](std::span<const std::byte> bytes) {
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  };
+  add(std::as_bytes(std::span(description)));
+  for (const auto& [name, tensor] : weights) add(std::as_bytes(std::span(tensor.values)));
+  return std::format("{:08x}", sum);
+}
+
+/// What generating relies on to stay inside its arrays.
+void check_consistent(const Model& model) {
+  model.settings.check();
+  const auto require = [](bool holds, std::string_view part) {
+    if (!holds) throw InputError("its {} are inconsistent", part);
+  };
+  const std::int64_t channels = model.settings.architecture.channels;
+  require(std::ssize(model.images.channels) == channels, "channels");
+  for (const ChannelStatistics& channel : model.images.channels) {
+    require(channel.levels.size() >= 2 && channel.levels.size() == channel.shares.size() &&
+                std::ranges::min(channel.shares) >= 0,
+            "histograms");
+  }
+  require(model.images.pores || !model.images.is_two_valued(), "phases");
+  require(std::ssize(model.calibration.lengths) == model.settings.architecture.levels &&
+              std::ranges::min(model.calibration.lengths) > 0,
+          "correlation lengths");
+  for (const auto& [sampling, curves] : model.calibration.tones) {
+    require(std::ssize(curves) == channels, "thresholds");
+    for (const auto& [thresholds, levels] : curves) {
+      require(!thresholds.empty() && levels.size() == thresholds.size() + 1, "thresholds");
+    }
+  }
+  for (const auto& [name, tensor] : model.weights) {
+    if (std::ranges::all_of(tensor.values, [](float x) { return std::isfinite(x); })) continue;
+    throw InputError("its tensor '{}' is not finite", name);
+  }
+}
+
+}  // namespace
+
+std::int64_t Model::parameter_count() const {
+  std::int64_t count = 0;
+  for (const auto& [name, tensor] : weights) count += std::ssize(tensor.values);
+  return count;
+}
+
+void save_model(const std::filesystem::path& path, const Model& model, Overwrite overwrite) {
+  const std::string description =
+      nlohmann::json(model).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  write_safetensors(path,
+                    {model.weights,
+                     {{"format", "lithify"},
+                      {"format_version", std::to_string(model_format_version)},
+                      {"engine", "rockflow"},
+                      {"description", description},
+                      {"crc32", checksum(description, model.weights)}}},
+                    overwrite);
+}
+
+Model load_model(const std::filesystem::path& path) {
+  auto [weights, metadata] = read_safetensors(path);
+  if (metadata["format"] != "lithify") {
+    throw InputError("{} is a safetensors file, but not a Lithify model", path.string());
+  }
+  const int version = parse_number<int>(metadata["format_version"]).value_or(0);
+  if (version > model_format_version) {
+    throw InputError("{} has model format {}, but this Lithify reads up to {}. Upgrade Lithify",
+                     path.string(), version, model_format_version);
+  }
+  if (metadata["engine"] != "rockflow") {
+    throw InputError("{} is for the engine '{}', which this Lithify lacks", path.string(),
+                     metadata["engine"]);
+  }
+  try {
+    if (version < 1 || metadata["crc32"] != checksum(metadata["description"], weights)) {
+      throw InputError("its contents do not match its checksum");
+    }
+    auto model = nlohmann::json::parse(metadata["description"]).get<Model>();
+    model.weights = std::move(weights);
+    check_consistent(model);
+    return model;
+  } catch (const InputError& cause) {
+    throw InputError("{} is damaged: {}", path.string(), cause.what());
+  } catch (const nlohmann::json::exception&) {
+    throw InputError("{} is damaged: its settings cannot be read", path.string());
+  }
+}
+
+}  // namespace lithify

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lithify/synthesis/backend.h"
+#include "lithify/synthesis/rockflow/latent_path.h"
+#include "lithify/synthesis/rockflow/settings.h"
+
+namespace lithify::rockflow {
+
+struct FieldRequest {
+  Shape shape;  ///< Of one run. Any size will do.
+  Sampling sampling;
+  std::vector<double> lengths;  ///< Of each level's smooth process.
+  RandomKey key;
+  std::int64_t runs = 1;  ///< Independent volumes, one after another along z.
+};
+
+/// Decodes a volume's fields a slab at a time.
+class FieldStream {
+ public:
+  /// `flow` must outlive the stream. Throws InputError if the slices are too large for memory.
+  FieldStream(const Flow& flow, const Settings& settings, const FieldRequest& request);
+
+  /// The next slices, all finite.
+  Image next();
+
+  bool done() const { return decoded_ == depth_; }
+  double progress() const { return static_cast<double>(decoded_) / static_cast<double>(depth_); }
+
+  /// How many voxels so far came out NaN or infinite, and were replaced by mid-gray.
+  std::int64_t undefined_voxels() const { return undefined_voxels_; }
+
+ private:
+  const Flow* flow_;
+  Shape shape_;
+  Shape slab_;  ///< As decoded, with the margins.
+  std::int64_t channels_;
+  std::int64_t depth_;
+  LatentPath path_;
+  std::vector<float> latents_;
+  std::int64_t decoded_ = 0;
+  std::int64_t undefined_voxels_ = 0;
+};
+
+}  // namespace lithify::rockflow

@@ -1,0 +1,53 @@
+#include "lithify/synthesis/tone.h"
+
+#include <algorithm>
+
+#include "lithify/core/parallel.h"
+
+namespace lithify {
+namespace {
+
+/// std::lower_bound without its branches, which noisy fields would keep mispredicting.
+std::int64_t count_below(const std::vector<float>& thresholds, float field) {
+  std::int64_t first = 0;
+  for (std::int64_t count = std::ssize(thresholds); count > 1; count -= count / 2) {
+    first += thresholds[first + count / 2] < field ? count / 2 : 0;
+  }
+  return first + (thresholds[first] < field ? 1 : 0);
+}
+
+}  // namespace
+
+ToneCurve match_shares(const Image& fields, std::int64_t channel, const std::vector<double>& levels,
+                       const std::vector<double>& shares) {
+  const std::vector<double> sorted = sorted_values(fields, channel);
+  ToneCurve curve{.thresholds = {}, .levels = levels};
+  double below = 0;
+  for (std::size_t i = 0; i + 1 < shares.size(); ++i) {
+    below += shares[i];
+    const auto rank = static_cast<std::size_t>(below * static_cast<double>(sorted.size()));
+    curve.thresholds.push_back(static_cast<float>(sorted[std::min(rank, sorted.size() - 1)]));
+  }
+  return curve;
+}
+
+Image apply_tone(const Image& fields, const std::vector<ToneCurve>& curves, DataType type) {
+  ImageLayout layout = fields.layout();
+  layout.type = type;
+  Image image(layout);
+  parallel_for(layout.shape.z, [&](std::int64_t z) {
+    const Image slice = fields.slice(z);
+    const std::span<const float> field = slice.values<float>();
+    image.slice(z).visit([&]<class T>(std::span<T> values) {
+      for (std::size_t c = 0; c < curves.size(); ++c) {
+        const ToneCurve& curve = curves[c];
+        for (std::size_t i = c; i < field.size(); i += curves.size()) {
+          values[i] = static_cast<T>(curve.levels[count_below(curve.thresholds, field[i])]);
+        }
+      }
+    });
+  });
+  return image;
+}
+
+}  // namespace lithify

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "lithify/core/image.h"
+#include "lithify/synthesis/statistics.h"
+
+namespace lithify {
+
+/// A staircase from one channel of a network's field to the values of an image. With one threshold
+/// it segments; with many it sets the histogram.
+struct ToneCurve {
+  std::vector<float> thresholds;  ///< Ascending.
+  std::vector<double> levels;     ///< One more: level i is for fields above i thresholds.
+};
+
+/// The curve that gives each level its share of one channel of `fields`.
+ToneCurve match_shares(const Image& fields, std::int64_t channel, const std::vector<double>& levels,
+                       const std::vector<double>& shares);
+
+/// Applies one curve to each channel of a float32 image.
+Image apply_tone(const Image& fields, const std::vector<ToneCurve>& curves, DataType type);
+
+}  // namespace lithify

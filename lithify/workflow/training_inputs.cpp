@@ -1,0 +1,82 @@
+#include "lithify/workflow/training_inputs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lithify/core/error.h"
+#include "lithify/image/stacking.h"
+
+namespace lithify {
+namespace {
+
+Image load_slices(const std::filesystem::path& path, SampleOptions options,
+                  const Monitor& monitor) {
+  options.kind = StackKind::sections;  // only slices are learnt from, even those of a volume
+  return load_sample(path, options, monitor).image;
+}
+
+void check_aligned(const Modality& modality, const Image& image, const Modality& other,
+                   const Image& other_image) {
+  if (image.shape() != other_image.shape()) {
+    throw InputError(
+        "modality {} is {}, but {} is {}. Modalities must be aligned and cropped to the same size",
+        modality.name, to_string(image.shape()), other.name, to_string(other_image.shape()));
+  }
+  const double pixel = image.voxel_size().x.value_or(0);
+  const double other_pixel = other_image.voxel_size().x.value_or(0);
+  if (pixel > 0 && other_pixel > 0 && std::abs(pixel / other_pixel - 1) > 0.02) {
+    throw InputError(
+        "modality {} has pixels of {:.4g} um, but {} of {:.4g} um. If they are aligned, give "
+        "--voxel-size",
+        modality.name, pixel, other.name, other_pixel);
+  }
+}
+
+TrainingImages load_modalities(const TrainingInputs& inputs, const Monitor& monitor) {
+  TrainingImages result{.images = {}, .pore_rule = inputs.pore_rule};
+  std::vector<Image> images;
+  std::string names;
+  VoxelSize voxel_size;
+  for (const Modality& modality : inputs.modalities) {
+    if (std::ranges::count(inputs.modalities, modality.name, &Modality::name) > 1) {
+      throw InputError("two modalities are named {}", modality.name);
+    }
+    const Image image = load_slices(modality.path, inputs.sample, monitor);
+    for (std::size_t i = 0; i < images.size(); ++i) {
+      check_aligned(modality, image, inputs.modalities[i], images[i]);
+    }
+    images.push_back(image);
+    if (!voxel_size.x) voxel_size = image.voxel_size();
+    names += (names.empty() ? "" : " + ") + modality.path.string();
+    for (std::int64_t c = 0; c < image.channels(); ++c) {
+      result.channel_names.push_back(
+          image.channels() == 1 ? modality.name : std::format("{}.{}", modality.name, c));
+    }
+  }
+  result.images.emplace_back(names, stack_channels(images)).image.set_voxel_size(voxel_size);
+  return result;
+}
+
+}  // namespace
+
+Modality parse_modality(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos || equals + 1 == text.size()) {
+    throw InputError("'{}' is not a modality. Give NAME=PATH, such as Fe=iron.tif", text);
+  }
+  return {std::string(text.substr(0, equals)), text.substr(equals + 1)};
+}
+
+TrainingImages load_training_images(const TrainingInputs& inputs, const Monitor& monitor) {
+  if (inputs.images.empty() == inputs.modalities.empty()) {
+    throw InputError("give either images, or a --modality NAME=PATH for each aligned file");
+  }
+  if (!inputs.modalities.empty()) return load_modalities(inputs, monitor);
+  TrainingImages result{.images = {}, .pore_rule = inputs.pore_rule};
+  for (const std::filesystem::path& path : inputs.images) {
+    result.images.emplace_back(path.string(), load_slices(path, inputs.sample, monitor));
+  }
+  return result;
+}
+
+}  // namespace lithify
