@@ -2,6 +2,7 @@
 
 // Moving weights and images between Lithify's types and LibTorch's.
 
+#include <ATen/TensorOperators.h>
 #include <ATen/core/Tensor.h>
 
 #include <map>
