@@ -32,11 +32,12 @@ class InputFile {
   /// Makes room for what a header describes, unless that is nothing or exceeds the memory.
   Image allocate(const ImageLayout& layout) const;
 
+  /// Refuses the file as truncated unless it has these bytes.
+  void require_bytes(std::int64_t offset, double count) const;
+
   [[noreturn]] void refuse_as_damaged(std::string_view cause) const;
 
  private:
-  void require_bytes(std::int64_t offset, double count) const;
-
   std::string name_;
   std::int64_t size_ = 0;
   int descriptor_ = -1;

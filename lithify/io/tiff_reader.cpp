@@ -11,12 +11,23 @@
 namespace lithify {
 namespace {
 
+/// libtiff takes a directory that is cut off within its link to the next one for the last.
+void require_whole_directory(const TiffHandle& tiff, std::int64_t offset) {
+  const bool is_big = TIFFIsBigTIFF(tiff.get()) != 0;
+  std::string count = tiff.file().read_text(offset, is_big ? 8 : 2);
+  if (TIFFIsBigEndian(tiff.get()) != 0) std::ranges::reverse(count);
+  std::uint16_t entries = 0;
+  std::memcpy(&entries, count.data(), sizeof(entries));
+  tiff.file().require_bytes(offset, is_big ? 16 + 20 * entries : 6 + 12 * entries);
+}
+
 std::vector<TiffPage> list_pages(const TiffHandle& tiff, std::vector<std::string>& notes) {
   std::vector<TiffPage> pages{describe_current_page(tiff)};
   while (TIFFLastDirectory(tiff.get()) == 0) {
     tiff.require(TIFFReadDirectory(tiff.get()) != 0);
     pages.push_back(describe_current_page(tiff));
   }
+  require_whole_directory(tiff, pages.back().offset);
   if (!std::ranges::all_of(pages, &TiffPage::is_preview)) {
     std::erase_if(pages, [](const TiffPage& page) { return page.is_preview; });
   }
