@@ -1,3 +1,3 @@
 lithify_library(core
-  SOURCES image.cpp parallel.cpp random.cpp region.cpp shape.cpp units.cpp
+  SOURCES image.cpp memory.cpp parallel.cpp random.cpp region.cpp shape.cpp units.cpp
   PRIVATE_USES OpenMP::OpenMP_CXX hwy::hwy)

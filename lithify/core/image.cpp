@@ -1,29 +1,15 @@
 #include "lithify/core/image.h"
 
-#include <sys/mman.h>
-
 #include <array>
-#include <new>
 
 #include "lithify/core/error.h"
+#include "lithify/core/memory.h"
 
 namespace lithify {
 namespace {
 
 constexpr auto type_names = std::to_array<std::string_view>(
     {"bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64"});
-
-std::shared_ptr<std::byte> allocate(std::size_t bytes) {
-  // Touching a large image for the first time costs more than most loops over it, unless the
-  // system backs it with huge pages.
-  constexpr std::size_t cache_line = 64;
-  constexpr std::size_t huge_page = 1 << 21;
-  const bool is_large = bytes >= 2 * huge_page;
-  const std::align_val_t alignment{is_large ? huge_page : cache_line};
-  auto* const start = static_cast<std::byte*>(operator new(bytes, alignment));
-  if (is_large) madvise(start, bytes, MADV_HUGEPAGE);
-  return {start, [alignment](std::byte* memory) { operator delete(memory, alignment); }};
-}
 
 }  // namespace
 
@@ -52,7 +38,7 @@ Image::Image(const ImageLayout& layout) : layout_(layout) {
                        layout.channels);
     }
   }
-  storage_ = allocate(bytes);
+  storage_ = allocate_bytes(bytes);
 }
 
 Image Image::slices(Range range) const {

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstddef>
+#include <memory>
 #include <string_view>
 
 #include "lithify/core/error.h"
@@ -19,5 +21,8 @@ inline void check_memory(std::string_view job, double bytes) {
   throw InputError("{} needs about {:.0f} GB of memory, but this computer has {:.0f} GB", job,
                    bytes / 1e9, physical_memory() / 1e9);
 }
+
+/// Memory for bulk data, aligned for any vector instruction. Its contents start undefined.
+std::shared_ptr<std::byte> allocate_bytes(std::size_t bytes);
 
 }  // namespace lithify

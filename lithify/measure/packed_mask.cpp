@@ -1,8 +1,10 @@
 #include "lithify/measure/packed_mask.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
+#include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,25 +20,45 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 using Word = PackedMask::Word;
 
-void pack_row(std::span<const std::uint8_t> voxels, Word* words) {
+HWY_INLINE Word pack_word(const std::uint8_t* voxels) {
   const hn::CappedTag<std::uint8_t, 64> bytes;
-  const std::size_t lanes = hn::Lanes(bytes);
-  for (std::size_t x = 0; x < voxels.size(); x += lanes) {
-    const std::size_t left = voxels.size() - x;
-    const auto values =
-        left >= lanes ? hn::LoadU(bytes, &voxels[x]) : hn::LoadN(bytes, &voxels[x], left);
-    words[x / 64] |= hn::BitsFromMask(bytes, hn::Ne(values, hn::Zero(bytes))) << (x % 64);
+  Word solid = 0;
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(bytes)) {
+    solid |= hn::BitsFromMask(bytes, hn::Eq(hn::LoadU(bytes, voxels + i), hn::Zero(bytes))) << i;
+  }
+  return ~solid;
+}
+
+void pack_rows(std::span<const std::uint8_t> voxels, std::size_t width, Word* words) {
+  const std::size_t rest = width % 64;
+  for (std::size_t row = 0; row < voxels.size(); row += width) {
+    const std::size_t tail = row + width - rest;
+    for (std::size_t i = row; i < tail; i += 64) *words++ = pack_word(&voxels[i]);
+    if (rest == 0) continue;
+    if (tail + 64 <= voxels.size()) {
+      *words++ = pack_word(&voxels[tail]) & ((Word{1} << rest) - 1);
+    } else {
+      std::array<std::uint8_t, 64> padded{};
+      std::copy_n(&voxels[tail], rest, padded.begin());
+      *words++ = pack_word(padded.data());
+    }
   }
 }
 
 std::int64_t count_common(const Word* a, const Word* b, std::size_t count) {
   const hn::ScalableTag<Word> words;
+  const hn::Repartition<std::uint8_t, decltype(words)> bytes;
   const std::size_t lanes = hn::Lanes(words);
   auto sums = hn::Zero(words);
   std::size_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-    sums = hn::Add(sums,
-                   hn::PopulationCount(hn::And(hn::LoadU(words, a + i), hn::LoadU(words, b + i))));
+  while (i + lanes <= count) {
+    // Counts are cheapest by the byte, and 31 of them fit in one.
+    auto tallies = hn::Zero(bytes);
+    for (const std::size_t end = std::min(count, i + 31 * lanes); i + lanes <= end; i += lanes) {
+      const auto common = hn::And(hn::LoadU(words, a + i), hn::LoadU(words, b + i));
+      tallies = hn::Add(tallies, hn::PopulationCount(hn::BitCast(bytes, common)));
+    }
+    sums = hn::Add(sums, hn::SumsOf8(tallies));
   }
   Word total = hn::ReduceSum(words, sums);
   for (; i < count; ++i) total += hwy::PopCount(a[i] & b[i]);
@@ -50,25 +72,28 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lithify {
 
-HWY_EXPORT(pack_row);
+HWY_EXPORT(pack_rows);
 HWY_EXPORT(count_common);
 
-PackedMask::PackedMask(const Mask& mask)
-    : shape_(mask.shape()), words_(shape_.z * words_per_slice() + 1) {
+PackedMask::PackedMask(const Mask& mask) : shape_(mask.shape()) {
   if (mask.channels() != 1 || shape_.size() == 0) {
     throw std::logic_error("a mask needs voxels and exactly one channel");
   }
+  const std::int64_t count = shape_.z * words_per_slice();
+  const std::shared_ptr<std::byte> memory = allocate_bytes((count + 1) * sizeof(Word));
+  Word* const words = reinterpret_cast<Word*>(memory.get());
+  words[count] = 0;
+  words_ = {memory, words};
+
   const auto voxels = mask.values<std::uint8_t>();
   std::atomic<std::int64_t> pores = 0;
-  const auto pack_rows = [&](Range rows) {
-    for (std::int64_t i = rows.begin; i < rows.end; ++i) {
-      HWY_DYNAMIC_DISPATCH(pack_row)(voxels.subspan(i * shape_.x, shape_.x),
-                                     &words_[i * words_per_row()]);
-    }
-    const Word* const packed = row(0, rows.begin);
+  const auto pack_block = [&](Range rows) {
+    Word* const packed = words + rows.begin * words_per_row();
+    HWY_DYNAMIC_DISPATCH(pack_rows)(voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x),
+                                    shape_.x, packed);
     pores += count_common_bits(packed, packed, rows.size() * words_per_row());
   };
-  parallel_blocks(shape_.z * shape_.y, pack_rows, divide_up(1 << 18, shape_.x));
+  parallel_blocks(shape_.z * shape_.y, pack_block, divide_up(1 << 18, shape_.x));
   pore_count_ = pores;
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <vector>
+#include <memory>
 
 #include "lithify/image/mask.h"
 
@@ -24,12 +23,12 @@ class PackedMask {
 
   /// The rows that follow it in the mask follow it in memory, and one spare word follows the last.
   const Word* row(std::int64_t z, std::int64_t y) const {
-    return &words_[z * words_per_slice() + y * words_per_row()];
+    return words_.get() + z * words_per_slice() + y * words_per_row();
   }
 
  private:
   Shape shape_;
-  std::vector<Word> words_;
+  std::shared_ptr<const Word> words_;
   std::int64_t pore_count_ = 0;
 };
 
