@@ -11,6 +11,7 @@ dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - libtiff=4.7
   - libpng=1.6
+  - libjpeg-turbo=3
   - zlib=1.3  # headers that libpng needs
   - libhwy=1.4
   - cli11=2.7
