@@ -6,6 +6,7 @@
 #include "lithify/core/error.h"
 #include "lithify/core/image.h"
 #include "lithify/core/parallel.h"
+#include "lithify/core/region.h"
 
 namespace lithify {
 namespace {
@@ -15,6 +16,14 @@ TEST(Shape, ParsesCubesAndBoxes) {
   EXPECT_EQ(parse_shape("3,40,500"), (Shape{3, 40, 500}));
   for (const char* bad : {"", "0", "-4", "3,4", "1,2,3,4", "12x12", "1.5"}) {
     EXPECT_THROW(parse_shape(bad), InputError) << bad;
+  }
+}
+
+TEST(Region, ParsesBoxesAndRectangles) {
+  EXPECT_EQ(parse_region("0:2,:,5:9"), (Region{.z = Range{0, 2}, .x = Range{5, 9}}));
+  EXPECT_EQ(parse_region("1:2,3:4"), (Region{.y = Range{1, 2}, .x = Range{3, 4}}));
+  for (const char* bad : {"", "0:4", "0:4,4:4", "0:4,5:", "1,2,3", "0:1:2,0:1", ":,:,:,:"}) {
+    EXPECT_THROW(parse_region(bad), InputError) << bad;
   }
 }
 

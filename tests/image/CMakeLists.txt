@@ -1,0 +1,1 @@
+lithify_test(image SOURCES image_test.cpp USES lithify::image)
