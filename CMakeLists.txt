@@ -26,6 +26,7 @@ add_subdirectory(lithify/synthesis)
 add_subdirectory(lithify/report)
 add_subdirectory(lithify/workflow)
 add_subdirectory(cli)
+add_subdirectory(benchmarks)
 
 if(LITHIFY_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,41 @@
+"""What the benchmarks share: finding the program and the data, timing, and printing ratios."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+BUILD = Path(__file__).parent.parent / "build"
+PROGRAM = BUILD / "bin/lithify"
+
+
+def shared_folder() -> Path | None:
+    """The folder with real rock images, if LITHIFY_TEST_DATA names one."""
+    folder = os.environ.get("LITHIFY_TEST_DATA")
+    return Path(folder) if folder else None
+
+
+def run(*command: object) -> str:
+    """Runs a program, which must succeed, and returns its standard output."""
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+def best_seconds(action: Callable[[], object], budget: float = 0.3) -> float:
+    """The shortest of as many runs as start within `budget` seconds."""
+    times: list[float] = []
+    while sum(times) < budget:
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def print_heading(title: str) -> None:
+    print(f"\n{title}\n{'':22}{'Lithify':>13}{'Peer':>13}{'Ratio':>9}")
+
+
+def print_ratio(name: str, seconds: float, peer_seconds: float, peer: str) -> None:
+    times = f"{1000 * seconds:10.3f} ms{1000 * peer_seconds:10.3f} ms"
+    print(f"{name:22}{times}{peer_seconds / seconds:8.1f}x  {peer}", flush=True)
