@@ -17,8 +17,8 @@ namespace {
 
 using rockflow::Scaling;
 
-/// Moves each 2 x 2 block of pixels into channels.
-at::Tensor squeeze(const at::Tensor& x) {
+/// Glow's squeeze: moves each 2 x 2 block of pixels into channels.
+at::Tensor pixels_to_channels(const at::Tensor& x) {
   const std::int64_t slices = x.size(1);
   const std::int64_t rows = x.size(2) / 2;
   const std::int64_t columns = x.size(3) / 2;
@@ -27,7 +27,7 @@ at::Tensor squeeze(const at::Tensor& x) {
       .reshape({-1, slices, rows, columns});
 }
 
-at::Tensor unsqueeze(const at::Tensor& x) {
+at::Tensor channels_to_pixels(const at::Tensor& x) {
   return x.reshape({-1, 2, 2, x.size(1), x.size(2), x.size(3)})
       .permute({0, 3, 4, 1, 5, 2})
       .reshape({-1, x.size(1), 2 * x.size(2), 2 * x.size(3)});
@@ -91,7 +91,7 @@ Glow::Encoded Glow::encode(const at::Tensor& slices) const {
   std::vector<at::Tensor> log_determinants;
   at::Tensor x = slices;
   for (const GlowLevel& level : levels_) {
-    x = squeeze(x);
+    x = pixels_to_channels(x);
     log_determinants.push_back(level.mixing_log_determinant * (x.numel() / x.size(0)));
     std::vector<at::Tensor> log_scales;
     for (const GlowStep& step : level.steps) {
@@ -135,7 +135,7 @@ at::Tensor InverseGlow::decode(const std::vector<at::Tensor>& latents) const {
       changed.copy_(coupling(kept, step, glow_.scaling_, glow_.precision_).invert(changed));
       x = mix(x, step);
     }
-    x = unsqueeze(x);
+    x = channels_to_pixels(x);
   }
   return x;
 }
@@ -145,7 +145,7 @@ void fit_actnorm(const rockflow::Architecture& architecture, const Parameters& p
   const at::NoGradGuard no_gradients;
   at::Tensor x = slices;
   for (std::int64_t level = 0; level < architecture.levels; ++level) {
-    x = squeeze(x);
+    x = pixels_to_channels(x);
     for (std::int64_t i = 0; i < architecture.depth; ++i) {
       const auto get = [&](const std::string& name) {
         return step_parameter(parameters, level, i, name);
