@@ -16,9 +16,6 @@ namespace {
 /// The random streams of one seed.
 enum Stream { initial_weights, patches, patch_noise, evaluation };
 
-/// Calibration decodes this many voxels for each pixel trained on, which takes a tenth of the time.
-constexpr double calibration_share = 0.4;
-
 Settings choose_settings(const TrainingOptions& options, std::int64_t channels) {
   Settings settings = Settings::of(options.preset);
   Architecture& architecture = settings.architecture;
@@ -54,6 +51,15 @@ Schedule choose_schedule(const TrainingOptions& options, const Settings& setting
     schedule.seconds = 0.87 * 60 * *options.minutes;  // the rest is for calibration
   }
   return schedule;
+}
+
+/// What takes a tenth as long as the training did. A short run gets more, as far as that is cheap
+/// and it has no time limit, since even a rough model gains from being calibrated well.
+std::int64_t calibration_voxels(const Settings& settings, const Schedule& schedule,
+                                std::int64_t steps) {
+  const double trained = pixels_per_step(settings) * static_cast<double>(steps);
+  const double cheap = std::min({3 * trained, 3e11 / settings.architecture.cost(), 2.5e7});
+  return std::lround(std::clamp(0.45 * trained, schedule.seconds ? 0 : cheap, 1e8));
 }
 
 Image random_slices(const Flow& flow, const ImageLayout& layout, RandomKey key) {
@@ -111,10 +117,8 @@ Trained train(const TrainingImages& images, const TrainingOptions& options,
               .settings = settings,
               .calibration = {},
               .weights = std::move(result.weights)};
-  const double voxels =
-      calibration_share * pixels_per_step(settings) * static_cast<double>(result.steps);
   calibrate(*backend().flow(settings.architecture, model.weights, hardware), model,
-            std::lround(std::min(voxels, 1e8)), monitor);
+            calibration_voxels(settings, schedule, result.steps), monitor);
   return {std::move(model), hardware, result.step_seconds, result.recoveries};
 }
 

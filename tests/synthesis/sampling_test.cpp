@@ -1,0 +1,147 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "lithify/image/median.h"
+#include "lithify/image/median_stream.h"
+#include "lithify/image/stacking.h"
+#include "lithify/synthesis/rockflow/field_stream.h"
+#include "lithify/synthesis/tone.h"
+
+namespace lithify::rockflow {
+namespace {
+
+using testing::ElementsAre;
+using testing::ElementsAreArray;
+
+constexpr std::int64_t count = 50'000;
+
+Image noise(const Shape& shape) {
+  Image image({.shape = shape, .type = DataType::float32});
+  fill_normal(image.values<float>(), RandomKey(7));
+  return image;
+}
+
+std::vector<float> path_of(double length, const Sampling& sampling, std::int64_t slices,
+                           std::int64_t run_length = 1000) {
+  std::vector<float> latents(slices * count);
+  LatentPath({{count, length}}, sampling, run_length, RandomKey(0)).advance(latents);
+  return latents;
+}
+
+double covariance(const std::vector<float>& path, std::int64_t a, std::int64_t b) {
+  return std::inner_product(&path[a * count], &path[a * count] + count, &path[b * count], 0.0) /
+         count;
+}
+
+TEST(LatentPath, SmoothIsAStationaryMaternProcess) {
+  for (const double length : {0.3, 4.0, 100.0}) {
+    const auto path = path_of(length, {}, 60);
+    for (const int start : {0, 40}) {
+      for (const int lag : {0, 1, 3, 8, 19}) {
+        const double r = std::sqrt(5) * lag / length;
+        EXPECT_NEAR(covariance(path, start, start + lag), (1 + r + r * r / 3) * std::exp(-r), 0.025)
+            << length << " " << start << " " << lag;
+      }
+    }
+  }
+}
+
+TEST(LatentPath, AnchorsAreIndependentAndJoinedByStraightLines) {
+  const auto path = path_of(1, {.interpolation = Interpolation::anchors, .anchor_spacing = 4}, 9);
+  EXPECT_NEAR(covariance(path, 4, 4), 1, 0.025);
+  EXPECT_NEAR(covariance(path, 4, 8), 0, 0.025);
+  for (std::int64_t i = 0; i < count; i += 997) {
+    EXPECT_NEAR(path[5 * count + i], 0.75 * path[4 * count + i] + 0.25 * path[8 * count + i], 1e-5);
+  }
+}
+
+TEST(LatentPath, TemperatureIsTheDeviation) {
+  for (const auto interpolation : {Interpolation::smooth, Interpolation::anchors}) {
+    const auto path = path_of(3, {.interpolation = interpolation, .temperature = 0.5}, 3);
+    EXPECT_NEAR(covariance(path, 2, 2), 0.25, 0.01);
+  }
+}
+
+TEST(LatentPath, RunsAreIndependent) {
+  const auto path = path_of(20, {}, 6, 3);
+  EXPECT_GT(covariance(path, 1, 2), 0.95);
+  EXPECT_NEAR(covariance(path, 2, 3), 0, 0.025);
+}
+
+/// Passes latents through, except that those above 2 become NaN and those below -2 infinite.
+class BrokenFlow : public Flow {
+ public:
+  explicit BrokenFlow(std::int64_t depth) : depth_(depth) {}
+
+  double loss(const Image& /*slices*/) const override { return 0; }
+  std::int64_t slab_depth(const Shape& /*shape*/) const override { return depth_; }
+  Image decode(std::span<const float> latents, const Shape& shape) const override {
+    Image slices({.shape = shape, .type = DataType::float32});
+    std::ranges::transform(latents, slices.values<float>().begin(), [](float z) {
+      if (z > 2) return std::numeric_limits<float>::quiet_NaN();
+      return z < -2 ? -std::numeric_limits<float>::infinity() : z;
+    });
+    return slices;
+  }
+
+ private:
+  std::int64_t depth_;
+};
+
+std::pair<Image, std::int64_t> stream_all(const Flow& flow, const Shape& shape) {
+  FieldStream stream(flow, {}, {shape, {}, {1, 1, 1, 1}, RandomKey(0)});
+  std::vector<Image> slabs;
+  while (!stream.done()) slabs.push_back(stream.next());
+  return {stack_slices(slabs), stream.undefined_voxels()};
+}
+
+TEST(FieldStream, ReplacesAndCountsUndefinedVoxels) {
+  const auto [fields, undefined] = stream_all(BrokenFlow(4), {10, 37, 51});
+  EXPECT_EQ(fields.shape(), (Shape{10, 37, 51}));
+  EXPECT_TRUE(
+      std::ranges::all_of(fields.values<float>(), [](float x) { return std::abs(x) <= 2; }));
+  EXPECT_EQ(std::ranges::count(fields.values<float>(), 0.0F), undefined);
+  EXPECT_NEAR(static_cast<double>(undefined) / (10 * 37 * 51), 0.0455, 0.008);
+}
+
+TEST(FieldStream, DoesNotDependOnTheSlabs) {
+  const Image whole = stream_all(BrokenFlow(100), {10, 9, 8}).first;
+  const Image parts = stream_all(BrokenFlow(3), {10, 9, 8}).first;
+  EXPECT_THAT(parts.values<float>(), ElementsAreArray(whole.values<float>()));
+}
+
+TEST(MedianStream, EqualsFilteringTheWholeVolume) {
+  const Image volume = noise({13, 6, 7});
+  for (const double radius : {0.0, 1.0, 2.5}) {
+    for (const std::int64_t slab : {1, 5}) {
+      MedianStream stream(radius);
+      std::vector<Image> parts;
+      for (std::int64_t z = 0; z < 13; z += slab) {
+        parts.push_back(stream.push(volume.slices({z, std::min<std::int64_t>(z + slab, 13)})));
+      }
+      const Image streamed = stack_slices(parts);
+      const Image whole = median_filter(volume, radius, {stream.halo(), 13 - stream.halo()});
+      EXPECT_THAT(streamed.values<float>(), ElementsAreArray(whole.values<float>()));
+    }
+  }
+}
+
+TEST(Tone, GivesEachLevelItsShareInOrder) {
+  const Image fields = noise({4, 50, 50});
+  const ToneCurve curve =
+      match_shares(fields, 0, {7, 300, 301, 60'000}, {0.1, 0.4, 0.3413, 0.1587});
+  const auto near = [](float quantile) { return testing::FloatNear(quantile, 0.05); };
+  EXPECT_THAT(curve.thresholds, ElementsAre(near(-1.2816), near(0), near(1)));
+  const Image image = apply_tone(fields, {curve}, DataType::uint16);
+  for (std::int64_t i = 0; i < fields.shape().size(); ++i) {
+    const auto level = std::ranges::lower_bound(curve.thresholds, fields.values<float>()[i]);
+    ASSERT_EQ(image.values<std::uint16_t>()[i], curve.levels[level - curve.thresholds.begin()]);
+  }
+}
+
+}  // namespace
+}  // namespace lithify::rockflow
