@@ -58,5 +58,10 @@ int main(int count, char** words) {
     std::cerr << "usage: time_steps SEGMENTED_IMAGE GRAY_IMAGE\n";
     return 2;
   }
-  lithify::time_steps(words[1], words[2]);
+  try {
+    lithify::time_steps(words[1], words[2]);
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+  }
 }

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
+#include <utility>
 #include <vector>
 
 #include "lithify/core/error.h"
@@ -167,8 +167,7 @@ Image median_filter(const Image& image, double radius, Range slices) {
   }
 
   const bool is_bytes = image.type() == DataType::uint8 || image.type() == DataType::boolean;
-  const bool suits_counting =
-      is_bytes && radius > 1 && ball.voxels <= std::numeric_limits<Tally>::max();
+  const bool suits_counting = is_bytes && radius > 1 && std::in_range<Tally>(ball.voxels);
   if (const auto values = suits_counting ? two_values(near) : std::nullopt) {
     filter_by_majority(near, *values, ball, slices.begin - first, result);
   } else {

@@ -149,7 +149,8 @@ Image channels(const Image& image, Range range) {
 
 bool channels_are_equal(const Image& image) {
   const std::size_t count = image.channels();
-  return count == 1 || image.visit([&](auto values) {
+  if (count == 1) return true;
+  return image.visit([&](auto values) {
     for (std::size_t pixel = 0; pixel < values.size(); pixel += count) {
       for (std::size_t c = 1; c < count; ++c) {
         if (values[pixel + c] != values[pixel]) return false;

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "lithify/core/error.h"
+#include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
 
 namespace lithify {
@@ -59,13 +60,8 @@ Image InputFile::allocate(const ImageLayout& layout) const {
   if (std::min({layout.shape.z, layout.shape.y, layout.shape.x, layout.channels}) < 1) {
     throw InputError("{} holds no voxels: its size is {}", name_, to_string(layout.shape));
   }
-  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  if (layout.approximate_bytes() > memory) {
-    throw InputError(
-        "{} describes an image of {} that needs {:.0f} GB, but this computer has {:.0f} GB of "
-        "memory. Is the file damaged?",
-        name_, to_string(layout.shape), layout.approximate_bytes() / 1e9, memory / 1e9);
-  }
+  check_memory(std::format("the image of {} that {} describes", to_string(layout.shape), name_),
+               layout.approximate_bytes());
   return Image(layout);
 }
 

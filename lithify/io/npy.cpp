@@ -62,10 +62,10 @@ Image from_fortran_order(const Image& stored) {
     // A task keeps to one y, where successive z reuse the cache lines that it has read.
     parallel_for(shape.y, [&](std::int64_t y) {
       for (std::int64_t z = 0; z < shape.z; ++z) {
-        T* next = &values[(z * shape.y + y) * shape.x * channels];
+        std::int64_t next = (z * shape.y + y) * shape.x * channels;
         for (std::int64_t x = 0; x < shape.x; ++x) {
           for (std::int64_t c = 0; c < channels; ++c) {
-            *next++ = source[((c * shape.x + x) * shape.y + y) * shape.z + z];
+            values[next++] = source[((c * shape.x + x) * shape.y + y) * shape.z + z];
           }
         }
       }

@@ -88,9 +88,9 @@ PackedMask::PackedMask(const Mask& mask) : shape_(mask.shape()) {
   const auto voxels = mask.values<std::uint8_t>();
   std::atomic<std::int64_t> pores = 0;
   const auto pack_block = [&](Range rows) {
-    Word* const packed = words + rows.begin * words_per_row();
-    HWY_DYNAMIC_DISPATCH(pack_rows)(voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x),
-                                    shape_.x, packed);
+    const auto block = voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x);
+    HWY_DYNAMIC_DISPATCH(pack_rows)(block, shape_.x, words + rows.begin * words_per_row());
+    const Word* const packed = row(0, rows.begin);
     pores += count_common_bits(packed, packed, rows.size() * words_per_row());
   };
   parallel_blocks(shape_.z * shape_.y, pack_block, divide_up(1 << 18, shape_.x));
