@@ -3,23 +3,18 @@
 Lithify's generation is the whole job after loading: latents, decoding, filtering and the file.
 """
 
-import json
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import eager_glow
 import numpy as np
 from scipy import ndimage
-from timing import PROGRAM, print_heading, print_ratio, run
+from timing import lithify, print_heading, print_ratio
 
 # The preset, its patches a step, the steps to time on a CPU, and the sides of the volumes.
 CASES = [("paper", 4, 5, [128]), ("compact", 8, 100, [64, 320])]
+OPTIONS = ("--device", eager_glow.DEVICE, "--force")
 PEER = "eager PyTorch"
-
-
-def lithify(*arguments: object) -> Any:  # noqa: ANN401
-    return json.loads(run(PROGRAM, *arguments, "--device", eager_glow.DEVICE, "--force", "--json"))
 
 
 def main(folder: Path) -> None:
@@ -30,13 +25,17 @@ def main(folder: Path) -> None:
     count = 16 if eager_glow.DEVICE == "cuda" else 1
 
     for preset, batch, steps, sides in CASES:
-        trained = lithify("train", image, "-o", model, "--preset", preset, "--steps", steps * count)
+        trained = lithify(
+            "train", image, "-o", model, "--preset", preset, "--steps", steps * count, *OPTIONS
+        )
         peer = eager_glow.Glow(trained["levels"], trained["depth"], trained["hidden"])
         print_heading(f"RockFlow, {preset} model, on {trained['device']} in {trained['precision']}")
         peer_seconds = eager_glow.step_seconds(peer, batch, trained["patch"])
         print_ratio("training step", trained["step_seconds"], peer_seconds, PEER)
         for side in sides:
-            made = lithify("generate", model, "-o", volume, "--size", side, "--count", count)
+            made = lithify(
+                "generate", model, "-o", volume, "--size", side, "--count", count, *OPTIONS
+            )
             peer_seconds = eager_glow.volume_seconds(peer, side)
             print_ratio(f"volume of {side}³", made["seconds"] / count, peer_seconds, PEER)
 

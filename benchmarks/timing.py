@@ -1,10 +1,12 @@
 """What the benchmarks share: finding the program and the data, timing, and printing ratios."""
 
+import json
 import os
 import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(__file__).parent.parent / "build"
 PROGRAM = BUILD / "bin/lithify"
@@ -20,6 +22,11 @@ def run(*command: object) -> str:
     """Runs a program, which must succeed, and returns its standard output."""
     words = [str(word) for word in command]
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+def lithify(*arguments: object) -> dict[str, Any]:
+    """Runs a command and returns its --json object."""
+    return dict(json.loads(run(PROGRAM, *arguments, "--json")))
 
 
 def best_seconds(action: Callable[[], object], budget: float = 0.3) -> float:

@@ -10,9 +10,10 @@ Argument device_argument(Device& device) {
 }
 
 Argument precision_argument(Precision& precision) {
-  return named_choice("--precision", precision,
-                      {Precision::fastest, Precision::float32, Precision::bfloat16},
-                      "Of the hidden layers; auto is bfloat16 where the device has it");
+  return named_choice(
+      "--precision", precision,
+      {Precision::fastest, Precision::float32, Precision::bfloat16, Precision::int16},
+      "Of the hidden layers; auto is the fastest that the device has");
 }
 
 std::vector<Argument> training_input_arguments(TrainingInputs& inputs) {

@@ -16,7 +16,7 @@ lithify_library(layers
   SOURCES
     networks/adam.cpp networks/coupling_network.cpp networks/fused_coupling.cpp networks/glow.cpp
     networks/glow_parameters.cpp networks/gpu.cpp networks/left_factor.cpp networks/matrix.cpp
-    networks/parameters.cpp networks/tile.cpp
+    networks/parameters.cpp networks/product.cpp networks/rounding.cpp networks/tile.cpp
   USES lithify::core LibTorch::LibTorch hwy::hwy)
 
 add_library(lithify_networks MODULE networks/module.cpp)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace lithify {
@@ -8,17 +9,15 @@ namespace lithify {
 enum class Device { automatic, cpu, cuda };
 
 /// The arithmetic of a network's hidden layers. Invertible steps and log-determinants are always
-/// in float32. `fastest` is bfloat16 where the device has instructions for it.
-enum class Precision { fastest, float32, bfloat16 };
+/// in float32. int16, with a scale for each pixel and filter, is for CPUs that lack bfloat16.
+enum class Precision { fastest, float32, bfloat16, int16 };
 
 constexpr std::string_view to_string(Device device) {
-  if (device == Device::automatic) return "auto";
-  return device == Device::cuda ? "cuda" : "cpu";
+  return std::array{"auto", "cpu", "cuda"}.at(static_cast<std::size_t>(device));
 }
 
 constexpr std::string_view to_string(Precision precision) {
-  if (precision == Precision::fastest) return "auto";
-  return precision == Precision::bfloat16 ? "bfloat16" : "float32";
+  return std::array{"auto", "float32", "bfloat16", "int16"}.at(static_cast<std::size_t>(precision));
 }
 
 struct Hardware {

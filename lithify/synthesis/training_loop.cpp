@@ -15,7 +15,7 @@ constexpr int most_failed_steps_in_a_row = 3;
 constexpr int most_recoveries = 8;
 
 double rate_factor(std::int64_t step, double progress) {
-  const double warm_up = std::max(static_cast<double>(step + 1) / 100, 5 * progress);
+  const double warm_up = static_cast<double>(step + 1) / 100;
   return std::min({warm_up, 1.0, 2 * (1 - progress) + 0.01});
 }
 

@@ -56,8 +56,9 @@ std::vector<at::Tensor> run_coupling(Network network, const Shape& shape, std::i
 /// Compares with the plain form in float64, on slices narrower and wider than a tile.
 template <class Network>
 void expect_like_plain_coupling(Network network, Precision precision, at::Device device) {
-  // Rounding to bfloat16 flips a few ReLUs, which changes the gradients more than the output.
-  const double output_tolerance = precision == Precision::float32 ? 1e-5 : 0.01;
+  // Rounding to 16 bits flips a few ReLUs, which changes the gradients more than the output.
+  const double rounded_tolerance = precision == Precision::int16 ? 0.001 : 0.01;
+  const double output_tolerance = precision == Precision::float32 ? 1e-5 : rounded_tolerance;
   const double gradient_tolerance = precision == Precision::float32 ? 1e-5 : 0.1;
   for (const auto& [shape, channels] :
        {std::pair(Shape{3, 5, 7}, 2), {{1, 3, 150}, 6}, {{40, 1, 1}, 4}, {{2, 16, 12}, 2}}) {
@@ -79,6 +80,7 @@ TEST(Coupling, FusedEqualsPlainWithEveryInstructionSet) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     expect_like_plain_coupling(fused_coupling, Precision::float32, at::kCPU);
+    expect_like_plain_coupling(fused_coupling, Precision::int16, at::kCPU);
     hwy::SetSupportedTargetsForTest(0);
   }
 }
@@ -91,7 +93,8 @@ TEST(Coupling, FusedEqualsPlainForAnyNumberOfThreads) {
 }
 
 TEST(Coupling, FusedEqualsPlainInBfloat16) {
-  if (!cpu_has_bfloat16()) GTEST_SKIP() << "this CPU has no bfloat16 instructions";
+  if (fastest_on_cpu() != Precision::bfloat16)
+    GTEST_SKIP() << "this CPU has no bfloat16 instructions";
   expect_like_plain_coupling(fused_coupling, Precision::bfloat16, at::kCPU);
 }
 
@@ -100,6 +103,16 @@ TEST(Coupling, GpuEqualsCpu) {
   at::globalContext().setAllowTF32CuDNN(false);
   expect_like_plain_coupling(plain_coupling, Precision::float32, at::kCUDA);
   expect_like_plain_coupling(plain_coupling, Precision::bfloat16, at::kCUDA);
+}
+
+TEST(LeftFactor, IntegerSumsDoNotOverflow) {
+  Matrix left(4, 1024);
+  Matrix right(1024, 16);
+  std::fill_n(left.row(0), left.size(), -3);
+  std::fill_n(right.row(0), right.size(), 1e6);
+  Matrix product(4, 16);
+  LeftFactor(left, Precision::int16).multiply(right, product, Finish::store());
+  EXPECT_NEAR(product.row(3)[15] / (-3 * 1024 * 1e6), 1, 1e-3);
 }
 
 /// A small Glow in which no layer is the identity.

@@ -10,16 +10,15 @@
 
 namespace lithify::networks {
 
-bool gpu_has_bfloat16() {
+Precision fastest_on_gpu() {
 #ifdef LITHIFY_WITH_CUDA
   constexpr int ampere = 8;
   int generation = 0;
   C10_CUDA_CHECK(cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor,
                                         c10::cuda::current_device()));
-  return generation >= ampere;
-#else
-  return false;
+  if (generation >= ampere) return Precision::bfloat16;
 #endif
+  return Precision::float32;
 }
 
 std::function<void()> replayed(std::function<void()> work, [[maybe_unused]] Device device) {

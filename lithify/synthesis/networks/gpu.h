@@ -8,7 +8,7 @@
 
 namespace lithify::networks {
 
-bool gpu_has_bfloat16();
+Precision fastest_on_gpu();
 
 /// On a GPU, returns a function that records `work` as a CUDA graph and from then on replays it,
 /// which saves launching thousands of small kernels. `work` must read and write the same tensors

@@ -4,6 +4,7 @@
 #include "lithify/synthesis/networks/left_factor.h"
 
 #include <ATen/native/CPUBlas.h>
+#include <hwy/targets.h>
 
 namespace lithify::networks {
 namespace {
@@ -26,31 +27,34 @@ bool multiplies_bfloat16() {
 
 }  // namespace
 
-bool cpu_has_bfloat16() {
-  static const bool available = multiplies_bfloat16();
-  return available;
+Precision fastest_on_cpu() {
+  static const bool has_bfloat16 = multiplies_bfloat16();
+  if (has_bfloat16) return Precision::bfloat16;
+  return (hwy::SupportedTargets() & HWY_AVX3) != 0 ? Precision::float32 : Precision::int16;
 }
 
-LeftFactor::LeftFactor(const Matrix& matrix, Precision precision) : matrix_(&matrix) {
-  if (precision != Precision::bfloat16) return;
-  rounded_ = hwy::AllocateAligned<std::uint16_t>(matrix.size());
-  round_to_bfloat16(matrix, rounded_.get());
+LeftFactor::LeftFactor(const Matrix& matrix, Precision precision)
+    : matrix_(&matrix), precision_(precision) {
+  if (precision == Precision::bfloat16) round_left_to_bfloat16(matrix, rounded_);
+  if (precision == Precision::int16) round_left_to_int16(matrix, rounded_);
 }
 
-void LeftFactor::multiply(const Matrix& right, Matrix& result, const Finish& finish) const {
-  if (!rounded_) {
-    networks::multiply(*matrix_, right, result, finish);
-    return;
+void LeftFactor::multiply(const Matrix& right, Matrix& result, Finish finish) const {
+  thread_local RoundedMatrix rounded_right;
+  if (precision_ == Precision::bfloat16) {
+    round_right_to_bfloat16(right, rounded_right);
+    at::native::cpublas::brgemm(
+        result.rows(), result.columns(), right.rows(), matrix_->columns(), right.columns(),
+        result.columns(), finish.kind == Finish::Kind::accumulate,
+        reinterpret_cast<const at::BFloat16*>(rounded_.pairs.data()),
+        reinterpret_cast<const at::BFloat16*>(rounded_right.pairs.data()), result.row(0));
+    if (finish.operand) finish_product(result, finish);
+  } else if (precision_ == Precision::int16) {
+    round_right_to_int16(right, rounded_right);
+    multiply_int16(rounded_, rounded_right, right.rows(), result, finish);
+  } else {
+    multiply_float32(*matrix_, right, result, finish);
   }
-  thread_local hwy::AlignedVector<std::uint32_t> pairs;
-  if (std::ssize(pairs) < right.size() / 2) pairs.resize(right.size() / 2);
-  pair_rows_as_bfloat16(right, pairs.data());
-  at::native::cpublas::brgemm(result.rows(), result.columns(), right.rows(), matrix_->columns(),
-                              right.columns(), result.columns(),
-                              finish.kind == Finish::Kind::accumulate,
-                              reinterpret_cast<const at::BFloat16*>(rounded_.get()),
-                              reinterpret_cast<const at::BFloat16*>(pairs.data()), result.row(0));
-  if (finish.operand) finish_product(result, finish);
 }
 
 void release_matrix_unit(Precision precision) {

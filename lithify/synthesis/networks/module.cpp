@@ -164,14 +164,15 @@ class TorchBackend : public Backend {
           "--device cuda needs an NVIDIA GPU and a build of Lithify against a LibTorch with CUDA, "
           "and one of them is missing here");
     }
-    const bool bfloat16 = gpu ? gpu_has_bfloat16() : cpu_has_bfloat16();
-    if (wanted.precision == Precision::bfloat16 && !bfloat16) {
-      throw InputError("this {} has no bfloat16 instructions; use --precision float32",
-                       gpu ? "GPU" : "CPU");
+    const Device device = gpu ? Device::cuda : Device::cpu;
+    const Precision fastest = gpu ? fastest_on_gpu() : fastest_on_cpu();
+    const Precision precision = wanted.precision == Precision::fastest ? fastest : wanted.precision;
+    if (precision == Precision::bfloat16 ? precision != fastest
+                                         : precision == Precision::int16 && gpu) {
+      throw InputError("this {} cannot compute in {}. Leave --precision out", gpu ? "GPU" : "CPU",
+                       to_string(precision));
     }
-    return {gpu ? Device::cuda : Device::cpu, bfloat16 && wanted.precision != Precision::float32
-                                                  ? Precision::bfloat16
-                                                  : Precision::float32};
+    return {device, precision};
   }
 
   std::unique_ptr<Trainer> flow_trainer(const Architecture& architecture, const Image& first_batch,
