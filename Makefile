@@ -2,15 +2,35 @@
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 
-.PHONY: build test lint format
+# `make demo IMAGE=rock.tif OPTIONS="--pore 0"` runs on an image of your own.
+IMAGE := demo/simulated-section.tif
+OPTIONS :=
+LITHIFY := build/bin/lithify
+
+.PHONY: build demo test bench lint format
 
 build: build/build.ninja
 	cmake --build --preset program
+
+demo: build demo/simulated-section.tif
+	$(LITHIFY) train "$(IMAGE)" -o demo/rock.lithify --steps 2500 --force $(OPTIONS)
+	$(LITHIFY) generate demo/rock.lithify -o demo/volume.tif --preview demo/volume.png --force
+	-$(LITHIFY) measure demo/volume.tif $(OPTIONS)
+	@echo "Open demo/volume.png to see the volume, or demo/volume.tif in Fiji."
+
+demo/simulated-section.tif: examples/simulate_grain_pack.py .env/installed
+	mkdir -p demo
+	python $< $@
 
 test: build/build.ninja
 	cmake --build --preset default
 	ctest --preset default
 	pytest
+
+bench: build/build.ninja
+	cmake --build --preset default
+	python benchmarks/rockflow.py
+	python benchmarks/measure.py
 
 lint: build/build.ninja
 	scripts/lint.sh

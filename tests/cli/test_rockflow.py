@@ -36,8 +36,9 @@ def phase_changes(volume):
 
 
 def save(path, image, pixel=None):
-    scale = {"resolution": (1 / pixel, 1 / pixel), "metadata": {"unit": "um"}} if pixel else {}
-    tifffile.imwrite(path, image, imagej=True, **scale)
+    metadata = {"axes": "ZYX"[-image.ndim :], "unit": "um" if pixel else "pixel"}
+    resolution = (1 / (pixel or 1),) * 2
+    tifffile.imwrite(path, image, imagej=True, resolution=resolution, metadata=metadata)
     return path
 
 
@@ -84,10 +85,8 @@ def test_volumes_are_like_the_sections_along_every_axis(lithify, rock, model, tm
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (3, 131, 17), (70, 9, 250)])
 def test_any_size(generate, model, shape):
-    assert (
-        generate(model, ",".join(map(str, shape))).squeeze().shape
-        == np.empty(shape).squeeze().shape
-    )
+    volume = generate(model, ",".join(map(str, shape)))
+    assert volume.shape == (shape[1:] if shape[0] == 1 else shape)
 
 
 def test_a_seed_fixes_the_volume_whatever_the_threads_and_count(lithify, generate, model, tmp_path):
