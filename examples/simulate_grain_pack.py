@@ -20,7 +20,7 @@ PIXEL_UM = 4.0
 
 def settle(centres: NDArray[np.float64], radii: NDArray[np.float64], box: list[float]) -> None:
     """Moves overlapping spheres apart in a periodic box."""
-    for _ in range(40):
+    for _ in range(150):
         tree = KDTree(centres, boxsize=box)
         first, second = tree.query_pairs(2 * radii.max(), output_type="ndarray").T
         apart = centres[first] - centres[second]
@@ -38,7 +38,7 @@ def grain_pack_section(
 ) -> NDArray[np.uint8]:
     random = np.random.default_rng(seed)
     box = [8 * radius, size, size]
-    count = round(0.62 * np.prod(box) / (4.19 * 1.2 * radius**3))
+    count = round(0.7 * np.prod(box) / (4.19 * 1.2 * radius**3))
     radii = radius * np.exp(0.22 * random.standard_normal(count).clip(-2, 2))
     centres = random.random((count, 3)) * box
     settle(centres, radii, box)

@@ -1,6 +1,7 @@
 find_package(TIFF 4.5 REQUIRED)
 find_package(PNG REQUIRED)
-find_package(libjpeg-turbo 3 CONFIG REQUIRED)
+# Its package file holds absolute paths, so it would not survive being moved to another machine.
+find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
 lithify_library(io
   SOURCES
@@ -8,4 +9,4 @@ lithify_library(io
     safetensors.cpp slice_folder.cpp stored_type.cpp tiff_handle.cpp tiff_metadata.cpp
     tiff_page.cpp tiff_reader.cpp volume_writer.cpp
   USES lithify::core
-  PRIVATE_USES TIFF::TIFF PNG::PNG libjpeg-turbo::turbojpeg hwy::hwy nlohmann_json::nlohmann_json)
+  PRIVATE_USES TIFF::TIFF PNG::PNG ${TURBOJPEG_LIBRARY} hwy::hwy nlohmann_json::nlohmann_json)
