@@ -17,6 +17,8 @@ if(EXISTS ${folder}/libtorch_cuda.so)
   find_package(CUDAToolkit REQUIRED)
   target_compile_definitions(LibTorch::LibTorch INTERFACE LITHIFY_WITH_CUDA)
   target_include_directories(LibTorch::LibTorch INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  # It registers its kernels on loading, so it is needed even where no symbol of it is used.
   target_link_libraries(LibTorch::LibTorch INTERFACE
-    ${folder}/libtorch_cuda.so ${folder}/libc10_cuda.so CUDA::cudart)
+    -Wl,--push-state,--no-as-needed ${folder}/libtorch_cuda.so -Wl,--pop-state
+    ${folder}/libc10_cuda.so CUDA::cudart)
 endif()

@@ -56,7 +56,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, preset, architecture, patch, batch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, interpolation, anchor_spacing, temperature,
                                    median_radius, tone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CalibratedTone, sampling, curves)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, lengths, pilot_voxels, tones)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Process, length, nugget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, processes, pilot_voxels, tones)
 
 }  // namespace rockflow
 
@@ -90,9 +91,10 @@ void check_consistent(const Model& model) {
             "histograms");
   }
   require(model.images.pores || !model.images.is_two_valued(), "phases");
-  require(std::ssize(model.calibration.lengths) == model.settings.architecture.levels &&
-              std::ranges::min(model.calibration.lengths) > 0,
-          "correlation lengths");
+  require(std::ssize(model.calibration.processes) == model.settings.architecture.levels, "levels");
+  for (const auto& [length, nugget] : model.calibration.processes) {
+    require(length > 0 && nugget >= 0 && nugget <= 1, "processes");
+  }
   for (const auto& [sampling, curves] : model.calibration.tones) {
     require(std::ssize(curves) == channels, "thresholds");
     for (const auto& [thresholds, levels] : curves) {

@@ -101,11 +101,14 @@ std::vector<ChannelStatistics> describe_channels(const std::vector<Image>& image
 std::int64_t choose_downsample(const TrainingSet& set, std::int64_t patch, const Monitor& monitor) {
   const double length = correlation_length(set.images, set.statistics.deviations());
   const double lengths_in_patch = static_cast<double>(patch) / length;
-  if (lengths_in_patch >= 3) return 1;
-  std::int64_t factor = std::lround(6 / lengths_in_patch);
+  if (lengths_in_patch >= 4) return 1;
+  std::int64_t factor = std::lround(8 / lengths_in_patch);
+  double pixels = 0;
   for (const Image& image : set.images) {
-    factor = std::min(factor, std::min(image.shape().y, image.shape().x) / (4 * patch));
+    factor = std::min(factor, std::min(image.shape().y, image.shape().x) / (2 * patch));
+    pixels += static_cast<double>(image.shape().size());
   }
+  factor = std::min(factor, static_cast<std::int64_t>(std::sqrt(pixels)) / (4 * patch));
   if (factor <= 1) {
     monitor.note(std::format(
         "the features are large (correlation length {:.0f} px) for so small an image, and will "

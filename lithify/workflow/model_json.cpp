@@ -9,6 +9,10 @@ Json json_of(const Model& model) {
   const rockflow::Architecture& architecture = model.settings.architecture;
   Json names = Json::array();
   for (const ChannelStatistics& channel : images.channels) names.push_back(channel.name);
+  Json processes = Json::array();
+  for (const auto& [length, nugget] : model.calibration.processes) {
+    processes.push_back({{"length_voxels", length}, {"nugget", nugget}});
+  }
   return {
       {"engine", "rockflow"},
       {"preset", to_string(model.settings.preset)},
@@ -32,7 +36,7 @@ Json json_of(const Model& model) {
       {"bits_per_dimension", model.training.bits_per_dimension},
       {"held_out", model.training.is_held_out},
       {"temperature", model.calibration.temperature},
-      {"smooth_lengths_voxels", model.calibration.lengths},
+      {"processes", processes},
   };
 }
 

@@ -25,10 +25,10 @@ Image noise(const Shape& shape) {
   return image;
 }
 
-std::vector<float> path_of(double length, const Sampling& sampling, std::int64_t slices,
+std::vector<float> path_of(Process process, const Sampling& sampling, std::int64_t slices,
                            std::int64_t run_length = 1000) {
   std::vector<float> latents(slices * count);
-  LatentPath({{count, length}}, sampling, run_length, RandomKey(0)).advance(latents);
+  LatentPath({{count, process}}, sampling, run_length, RandomKey(0)).advance(latents);
   return latents;
 }
 
@@ -39,7 +39,7 @@ double covariance(const std::vector<float>& path, std::int64_t a, std::int64_t b
 
 TEST(LatentPath, SmoothIsAStationaryMaternProcess) {
   for (const double length : {0.3, 4.0, 100.0}) {
-    const auto path = path_of(length, {}, 60);
+    const auto path = path_of({length}, {}, 60);
     for (const int start : {0, 40}) {
       for (const int lag : {0, 1, 3, 8, 19}) {
         const double r = std::sqrt(5) * lag / length;
@@ -50,8 +50,15 @@ TEST(LatentPath, SmoothIsAStationaryMaternProcess) {
   }
 }
 
+TEST(LatentPath, TheNuggetIsNewInEachSlice) {
+  const auto path = path_of({.length = 100, .nugget = 0.3}, {}, 4);
+  EXPECT_NEAR(covariance(path, 1, 1), 1, 0.025);
+  EXPECT_NEAR(covariance(path, 1, 2), 0.7, 0.025);
+  EXPECT_NEAR(covariance(path, 1, 3), 0.7, 0.025);
+}
+
 TEST(LatentPath, AnchorsAreIndependentAndJoinedByStraightLines) {
-  const auto path = path_of(1, {.interpolation = Interpolation::anchors, .anchor_spacing = 4}, 9);
+  const auto path = path_of({}, {.interpolation = Interpolation::anchors, .anchor_spacing = 4}, 9);
   EXPECT_NEAR(covariance(path, 4, 4), 1, 0.025);
   EXPECT_NEAR(covariance(path, 4, 8), 0, 0.025);
   for (std::int64_t i = 0; i < count; i += 997) {
@@ -61,13 +68,13 @@ TEST(LatentPath, AnchorsAreIndependentAndJoinedByStraightLines) {
 
 TEST(LatentPath, TemperatureIsTheDeviation) {
   for (const auto interpolation : {Interpolation::smooth, Interpolation::anchors}) {
-    const auto path = path_of(3, {.interpolation = interpolation, .temperature = 0.5}, 3);
+    const auto path = path_of({3}, {.interpolation = interpolation, .temperature = 0.5}, 3);
     EXPECT_NEAR(covariance(path, 2, 2), 0.25, 0.01);
   }
 }
 
 TEST(LatentPath, RunsAreIndependent) {
-  const auto path = path_of(20, {}, 6, 3);
+  const auto path = path_of({20}, {}, 6, 3);
   EXPECT_GT(covariance(path, 1, 2), 0.95);
   EXPECT_NEAR(covariance(path, 2, 3), 0, 0.025);
 }
@@ -93,7 +100,7 @@ class BrokenFlow : public Flow {
 };
 
 std::pair<Image, std::int64_t> stream_all(const Flow& flow, const Shape& shape) {
-  FieldStream stream(flow, {}, {shape, {}, {1, 1, 1, 1}, RandomKey(0)});
+  FieldStream stream(flow, {}, {shape, {}, std::vector<Process>(4), RandomKey(0)});
   std::vector<Image> slabs;
   while (!stream.done()) slabs.push_back(stream.next());
   return {stack_slices(slabs), stream.undefined_voxels()};

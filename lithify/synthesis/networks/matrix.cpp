@@ -21,8 +21,9 @@ void transpose_all(const Matrix& matrix, Matrix& result) {
   const std::int64_t columns = matrix.columns();
   const float* const from = matrix.row(0);
   float* const to = result.row(0);
-  for (std::int64_t row = 0; row < rows; row += 4) {
-    for (std::int64_t column = 0; column < columns; column += step) {
+  // Along the result's rows: writing down its columns would keep evicting them from the cache.
+  for (std::int64_t column = 0; column < columns; column += step) {
+    for (std::int64_t row = 0; row < rows; row += 4) {
       const float* const corner = from + row * columns + column;
       std::array<float, 4 * step> block;
       hn::StoreInterleaved4(hn::Load(quads, corner), hn::Load(quads, corner + columns),

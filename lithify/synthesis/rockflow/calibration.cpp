@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
+#include "lithify/image/resample.h"
 #include "lithify/measure/variogram.h"
 #include "lithify/synthesis/rockflow/pilot.h"
 #include "lithify/synthesis/rockflow/sampling.h"
@@ -12,10 +13,9 @@
 namespace lithify::rockflow {
 namespace {
 
-using Vector = std::vector<double>;
-
-/// Each level's length over that of the finer one, unless the rock says otherwise.
-constexpr double usual_growth = 1.3;
+/// Each level's length over that of the finer one. Fitting each level on its own matches the
+/// variogram no better, and breaks pores into specks.
+constexpr double length_growth = 1.3;
 
 /// The logarithm of a ratio of variograms, kept finite when a poor model makes one of them zero.
 double log_ratio(double value, double target) { return std::log((value + 1e-9) / (target + 1e-9)); }
@@ -39,123 +39,125 @@ std::pair<double, double> find_root(Error error, double slope, double bound) {
   return best;
 }
 
-/// The x within ±1 that minimises |residuals + sum of x[i] columns[i]|, by coordinate descent.
-Vector least_squares(const std::vector<Vector>& columns, Vector residuals) {
-  const auto dot = [](const Vector& a, const Vector& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  };
-  Vector x(columns.size());
-  for (std::size_t sweep = 0; sweep < 10'000 * x.size(); ++sweep) {
-    const std::size_t i = sweep % x.size();
-    const double wanted = -dot(columns[i], residuals) / (dot(columns[i], columns[i]) + 1e-9);
-    const double change = std::clamp(x[i] + wanted, -1.0, 1.0) - x[i];
-    x[i] += change;
-    for (std::size_t j = 0; j < residuals.size(); ++j) residuals[j] += change * columns[i][j];
+/// For each level, the variance of the detail at its scale over that at the finest. White noise has
+/// the same at every scale, so this says how fast its share falls.
+std::vector<double> detail_growth(const Image& fields, std::int64_t levels) {
+  const std::vector<double> deviations(fields.channels(), 1);
+  std::vector<double> details(levels);
+  std::array reduced = {fields};
+  for (std::int64_t level = 0; level < levels; ++level) {
+    details[level] = std::pow(4, level) * in_plane_variogram(reduced, 1, deviations) + 1e-12;
+    if (reduced[0].shape().x >= 4) reduced[0] = downsample(reduced[0], 2);
   }
-  return x;
+  for (double& detail : std::views::reverse(details)) detail /= details[0];
+  return details;
 }
 
+/// Each fit returns the logarithm of the ratio that it could not bring to 1.
 class Calibrator {
  public:
-  Calibrator(Pilot& pilot, Model& model)
-      : pilot_(&pilot), images_(&model.images), result_(&model.calibration) {}
+  /// Every trial decodes about `voxels`.
+  Calibrator(Pilot& pilot, Model& model, std::int64_t voxels)
+      : pilot_(&pilot), images_(&model.images), result_(&model.calibration), voxels_(voxels) {}
 
-  /// Returns the logarithm of the roughness over the training images'.
-  double fit_temperature(std::int64_t voxels) {
+  /// Matches the variogram between neighbours in the plane to the training images'.
+  double fit_temperature(double bound) {
     const auto error = [&](double log_temperature) {
-      const Image fields = pilot_->fields({.temperature = std::exp(log_temperature)}, voxels);
-      curves_ = match_histograms(fields, *images_);
-      const std::array slices = {apply_tone(fields, curves_, images_->type)};
+      fields_ = pilot_->fields({.temperature = std::exp(log_temperature)}, voxels_);
+      curves_ = match_histograms(fields_, *images_);
+      const std::array slices = {apply_tone(fields_, curves_, images_->type)};
       return log_ratio(in_plane_variogram(slices, 1, images_->deviations()), images_->roughness);
     };
-    // Further from 1, shapes suffer more than roughness gains.
-    const auto [root, remainder] = find_root(error, 1, std::log(1.25));
+    const auto [root, remainder] = find_root(error, 1, std::log(bound));
     result_->temperature = std::exp(root);
     return remainder;
   }
 
-  /// Scales all lengths alike to match the variogram between neighbours. Returns the logarithm of
-  /// that along z over that in the plane.
-  double fit_common_scale(std::int64_t voxels) {
-    const auto scaled = [&](double log_factor) {
-      return stretched(Vector(result_->lengths.size(), log_factor));
-    };
-    const auto error = [&](double shrink) { return anisotropy(scaled(-shrink), {1}, voxels)[0]; };
-    const auto [root, remainder] = find_root(error, 1.2, 2.5);
-    result_->lengths = scaled(-root);
-    return remainder;
+  /// Scales all lengths alike, to match the variogram along z to that in the plane at one lag.
+  double fit_lengths(std::int64_t lag) {
+    const std::vector<Process> start = result_->processes;
+    return fit(lag, lag == 1 ? 1 : 0.6, [&](double x, std::size_t level) {
+      return Process{std::clamp(start[level].length / std::exp(x), 0.5, 100.0),
+                     start[level].nugget};
+    });
   }
 
-  /// One Gauss-Newton step on each level's length, to match the variogram at longer lags too.
-  void refine_lengths(std::int64_t voxels) {
-    constexpr double nudge = 0.25;
-    const Vector here = residuals(result_->lengths, voxels);
-    std::vector<Vector> slopes;
-    for (std::size_t level = 0; level < result_->lengths.size(); ++level) {
-      Vector change(result_->lengths.size());
-      change[level] = nudge;
-      Vector& slope = slopes.emplace_back(residuals(stretched(change), voxels));
-      for (std::size_t i = 0; i < here.size(); ++i) slope[i] = (slope[i] - here[i]) / nudge;
-    }
-    result_->lengths = stretched(least_squares(slopes, here));
+  /// Sets the amount of white noise, to match them between neighbours.
+  double fit_nuggets() {
+    const std::vector<Process> start = result_->processes;
+    const std::vector<double> details = detail_growth(fields_, std::ssize(start));
+    const double finest = start[0].nugget > 0 ? start[0].nugget : 0.3;
+    return fit(1, 0.5, [&](double x, std::size_t level) {
+      return Process{start[level].length, std::min(finest * std::exp(x) / details[level], 0.99)};
+    });
   }
 
  private:
-  Vector stretched(Vector log_factors) const {
-    for (std::size_t i = 0; i < log_factors.size(); ++i) {
-      log_factors[i] = std::clamp(result_->lengths[i] * std::exp(log_factors[i]), 0.2, 100.0);
-    }
-    return log_factors;
-  }
-
-  /// At each lag, the logarithm of the variogram along z over that in the plane.
-  Vector anisotropy(const Vector& lengths, const std::vector<std::int64_t>& lags,
-                    std::int64_t voxels) {
-    std::vector<Image> volumes = pilot_->volumes({.temperature = result_->temperature}, lengths,
-                                                 2 * lags.back() + 2, voxels);
-    for (Image& volume : volumes) volume = apply_tone(volume, curves_, images_->type);
-    const Vector deviations = images_->deviations();
-    Vector ratios(lags.size());
-    std::ranges::transform(lags, ratios.begin(), [&](std::int64_t lag) {
-      return log_ratio(variogram(volumes, {.z = lag}, deviations),
-                       in_plane_variogram(volumes, lag, deviations));
-    });
-    return ratios;
-  }
-
-  /// The lags alone leave the lengths ill-determined, so a weak pull keeps their growth usual.
-  Vector residuals(const Vector& lengths, std::int64_t voxels) {
-    Vector all = anisotropy(lengths, {1, 2, 4, 8, 16}, voxels);
-    all[0] *= 3;
-    for (std::size_t i = 1; i < lengths.size(); ++i) {
-      all.push_back(0.06 * std::log(lengths[i] / lengths[i - 1] / usual_growth));
-    }
-    return all;
+  /// `process_at(x, level)` must make z rougher as x rises.
+  template <class ProcessAt>
+  double fit(std::int64_t lag, double slope, ProcessAt process_at) {
+    std::vector<Process>& processes = result_->processes;
+    const auto move_to = [&](double x) {
+      for (std::size_t i = 0; i < processes.size(); ++i) processes[i] = process_at(x, i);
+    };
+    const auto error = [&](double x) {
+      move_to(x);
+      std::vector<Image> volumes =
+          pilot_->volumes({.temperature = result_->temperature}, processes, 2 * lag + 1, voxels_);
+      for (Image& volume : volumes) volume = apply_tone(volume, curves_, images_->type);
+      return log_ratio(variogram(volumes, {.z = lag}, images_->deviations()),
+                       in_plane_variogram(volumes, lag, images_->deviations()));
+    };
+    const auto [root, remainder] = find_root(error, slope, 2);
+    move_to(root);
+    return remainder;
   }
 
   Pilot* pilot_;
   const ImageStatistics* images_;
   Calibration* result_;
+  std::int64_t voxels_;
+  Image fields_;
   std::vector<ToneCurve> curves_;
 };
+
+void note_shortfalls(double roughness, double anisotropy, const Monitor& monitor) {
+  if (std::abs(roughness) > 0.25) {
+    monitor.note(std::format(
+        "the model is poor: its slices are {:.2f} times as rough as the images. Longer training or "
+        "a larger --downsample may help",
+        std::exp(roughness)));
+  }
+  if (std::abs(anisotropy) > 0.25) {
+    monitor.note(std::format(
+        "the model is poor: its volumes are {:.2f} times as rough along z as across it. Longer "
+        "training may help",
+        std::exp(anisotropy)));
+  }
+}
 
 }  // namespace
 
 void calibrate(const Flow& flow, Model& model, std::int64_t voxels, const Monitor& monitor) {
+  const double length = model.images.correlation_length;
   Calibration& result = model.calibration;
-  result = {.lengths = {}, .pilot_voxels = voxels / 6, .tones = {}};
+  result = {.processes = {}, .pilot_voxels = voxels / 6, .tones = {}};
   for (std::int64_t level = 0; level < model.settings.architecture.levels; ++level) {
-    result.lengths.push_back(model.images.correlation_length / 2 * std::pow(usual_growth, level));
+    result.processes.push_back({.length = length / 2 * std::pow(length_growth, level)});
   }
   Pilot pilot(flow, model, voxels, monitor);
-  Calibrator calibrator(pilot, model);
-  const double roughness = calibrator.fit_temperature(voxels / 24);
-  // On less, the longer lags are mostly sampling noise.
-  if (voxels >= 20'000'000) {
-    calibrator.fit_common_scale(voxels / 200);
-    for (int round = 0; round < 3; ++round) calibrator.refine_lengths(voxels / 48);
+  const bool two_valued = model.images.is_two_valued();
+  Calibrator calibrator(pilot, model, voxels / (two_valued ? 14 : 28));
+  // Further from 1, shapes suffer more than roughness gains. In gray they do so at once, because
+  // matching the histogram gives back the contrast that the temperature changed.
+  const double roughness = calibrator.fit_temperature(two_valued ? 1.25 : 1);
+  if (!two_valued) {
+    for (int round = 0; round < 2; ++round) {
+      calibrator.fit_nuggets();
+      calibrator.fit_lengths(std::lround(std::clamp(length / 2, 2.0, 8.0)));
+    }
   }
-  const double anisotropy = calibrator.fit_common_scale(voxels / 32);
+  const double anisotropy = two_valued ? calibrator.fit_lengths(1) : calibrator.fit_nuggets();
   for (const Preset preset : {Preset::compact, Preset::paper}) {
     const Sampling sampling = choose_sampling(model, {.preset = preset});
     // A porosity to a percent takes hundreds of slices; Otsu's threshold, only a few.
@@ -163,17 +165,7 @@ void calibrate(const Flow& flow, Model& model, std::int64_t voxels, const Monito
     result.tones.push_back({sampling, pilot.fit_tone(sampling, voxels / share)});
   }
   monitor.report({"Calibrating", 1});
-
-  if (std::abs(roughness) > 0.15) {
-    monitor.note(std::format(
-        "the model is poor: its slices are {:.2f} times as rough as the images. Train it longer",
-        std::exp(roughness)));
-  }
-  if (std::abs(anisotropy) > 0.15) {
-    monitor.note(
-        std::format("the model is poor: its volumes are {:.2f} times as rough along z as across",
-                    std::exp(anisotropy)));
-  }
+  if (model.settings.preset == Preset::compact) note_shortfalls(roughness, anisotropy, monitor);
 }
 
 std::vector<ToneCurve> tone_for(const Flow& flow, const Model& model, Sampling sampling,

@@ -26,10 +26,10 @@ Shape slab_shape(const Flow& flow, const Settings& settings, const FieldRequest&
 }
 
 std::vector<LatentPath::Level> path_levels(const Architecture& architecture, const Shape& slab,
-                                           const std::vector<double>& lengths) {
+                                           const std::vector<Process>& processes) {
   std::vector<LatentPath::Level> levels(architecture.levels);
   for (std::int64_t i = 0; i < architecture.levels; ++i) {
-    levels[i] = {architecture.latent_count(i, slab), lengths[i]};
+    levels[i] = {architecture.latent_count(i, slab), processes[i]};
   }
   return levels;
 }
@@ -55,7 +55,7 @@ FieldStream::FieldStream(const Flow& flow, const Settings& settings, const Field
       slab_(slab_shape(flow, settings, request)),
       channels_(settings.architecture.channels),
       depth_(request.runs * request.shape.z),
-      path_(path_levels(settings.architecture, slab_, request.lengths), request.sampling,
+      path_(path_levels(settings.architecture, slab_, request.processes), request.sampling,
             request.shape.z, request.key) {}
 
 Image FieldStream::next() {

@@ -12,7 +12,7 @@ namespace lithify::rockflow {
 struct FieldRequest {
   Shape shape;  ///< Of one run. Any size will do.
   Sampling sampling;
-  std::vector<double> lengths;  ///< Of each level's smooth process.
+  std::vector<Process> processes;  ///< For each level.
   RandomKey key;
   std::int64_t runs = 1;  ///< Independent volumes, one after another along z.
 };

@@ -26,7 +26,7 @@ std::int64_t Generator::generate(const Shape& shape, RandomKey key, const Receiv
   MedianStream median(sampling_.median_radius);
   const Shape with_halo{shape.z + 2 * median.halo(), shape.y, shape.x};
   FieldStream fields(*flow_, model_->settings,
-                     {with_halo, sampling_, model_->calibration.lengths, key});
+                     {with_halo, sampling_, model_->calibration.processes, key});
   while (!fields.done()) {
     // A tone keeps or reverses the order of values, so the median can follow it, on smaller ones.
     const Image slices = median.push(apply_tone(fields.next(), curves_, type));

@@ -27,7 +27,7 @@ class LatentPath {
  public:
   struct Level {
     std::int64_t count;  ///< Of its latents in a slice.
-    double length;       ///< Of its smooth process, in slices.
+    Process process;
   };
 
   /// The path starts afresh every `run_length` slices.
@@ -42,6 +42,7 @@ class LatentPath {
   struct Block {
     Range latents;
     MaternStep step;
+    double nugget;
     std::vector<float> state;
   };
 

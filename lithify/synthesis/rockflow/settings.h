@@ -66,10 +66,17 @@ struct CalibratedTone {
   std::vector<ToneCurve> curves;  ///< For each channel.
 };
 
+/// How the latents of one level vary along z: a Matérn 5/2 process, plus white noise.
+struct Process {
+  double length = 1;  ///< Slices.
+  double nugget =
+      0;  ///< The share of the variance that is new in each slice, as detector noise is.
+};
+
 /// What is fitted once training ends.
 struct Calibration {
   double temperature = 1;             ///< At which slices are as rough as the training images.
-  std::vector<double> lengths;        ///< Of each level's smooth process, in slices.
+  std::vector<Process> processes;     ///< For each level, finest first.
   std::int64_t pilot_voxels = 0;      ///< How many to decode for a tone that is not stored.
   std::vector<CalibratedTone> tones;  ///< For each preset's sampling.
 };
