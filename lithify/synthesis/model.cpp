@@ -33,7 +33,8 @@ void from_json(const nlohmann::json& in, DataType& type) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VoxelSize, z, y, x)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelStatistics, name, mean, deviation, step, levels, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelStatistics, name, mean, deviation, noise, step, levels,
+                                   shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PoreStatistics, rule, is_dark, porosity, chord_length)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageStatistics, type, voxel_size, downsample, slices, pixels,
                                    channels, pores, correlation_length, roughness)
@@ -56,8 +57,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, preset, architecture, patch, batch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, interpolation, anchor_spacing, temperature,
                                    median_radius, tone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CalibratedTone, sampling, curves)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Process, length, nugget)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, temperature, processes, pilot_voxels, tones)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Process, length, deviation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, processes, pilot_voxels, tones)
 
 }  // namespace rockflow
 
@@ -92,8 +93,8 @@ void check_consistent(const Model& model) {
   }
   require(model.images.pores || !model.images.is_two_valued(), "phases");
   require(std::ssize(model.calibration.processes) == model.settings.architecture.levels, "levels");
-  for (const auto& [length, nugget] : model.calibration.processes) {
-    require(length > 0 && nugget >= 0 && nugget <= 1, "processes");
+  for (const auto& [length, deviation] : model.calibration.processes) {
+    require(length > 0 && deviation > 0, "processes");
   }
   for (const auto& [sampling, curves] : model.calibration.tones) {
     require(std::ssize(curves) == channels, "thresholds");

@@ -13,7 +13,8 @@ struct ChannelStatistics {
   std::string name;
   double mean = 0;
   double deviation = 1;
-  double step = 1;  ///< Between the values that the instrument could record.
+  double noise = 0;  ///< The standard deviation of the part that is white noise.
+  double step = 1;   ///< Between the values that the instrument could record.
   /// The values that occur, ascending, or 4096 quantiles if there are more. Of two, the pore's is
   /// first.
   std::vector<double> levels;
@@ -46,7 +47,7 @@ struct ImageStatistics {
   std::string kind() const;
 };
 
-/// Each channel's, without names, from an image of finite values.
+/// Each channel's, without name and noise, from an image of finite values.
 std::vector<ChannelStatistics> channel_statistics(const Image& image);
 
 /// One channel's values in ascending order; from a large image, a few million spread over it.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lithify/core/check.h"
+#include "lithify/image/noise.h"
 #include "lithify/image/resample.h"
 #include "lithify/image/stacking.h"
 #include "lithify/image/values.h"
@@ -89,6 +90,8 @@ std::vector<ChannelStatistics> describe_channels(const std::vector<Image>& image
   std::vector<ChannelStatistics> channels = channel_statistics(pool_pixels(images));
   for (std::size_t c = 0; c < channels.size(); ++c) {
     channels[c].name = c < input.channel_names.size() ? input.channel_names[c] : std::to_string(c);
+    if (channels[c].levels.size() > most_labels)
+      channels[c].noise = noise_deviation(images, static_cast<std::int64_t>(c));
     if (channels[c].levels.size() > 1) continue;
     throw InputError("{}{} is constant (every pixel is {}), so it shows no rock",
                      channels.size() > 1 ? std::format("channel {} of ", channels[c].name) : "",

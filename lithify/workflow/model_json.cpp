@@ -10,8 +10,8 @@ Json json_of(const Model& model) {
   Json names = Json::array();
   for (const ChannelStatistics& channel : images.channels) names.push_back(channel.name);
   Json processes = Json::array();
-  for (const auto& [length, nugget] : model.calibration.processes) {
-    processes.push_back({{"length_voxels", length}, {"nugget", nugget}});
+  for (const auto& [length, deviation] : model.calibration.processes) {
+    processes.push_back({{"length_voxels", length}, {"deviation", deviation}});
   }
   return {
       {"engine", "rockflow"},
@@ -35,7 +35,6 @@ Json json_of(const Model& model) {
       {"steps", model.training.steps},
       {"bits_per_dimension", model.training.bits_per_dimension},
       {"held_out", model.training.is_held_out},
-      {"temperature", model.calibration.temperature},
       {"processes", processes},
   };
 }

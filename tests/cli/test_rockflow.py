@@ -154,7 +154,7 @@ def test_memory_does_not_grow_with_depth(lithify, model, tmp_path):
         assert status == 0
         return usage.ru_maxrss
 
-    assert peak_kilobytes(2048) - peak_kilobytes(512) < 12_000  # the bytes alone would be 25,000
+    assert peak_kilobytes(2048) - peak_kilobytes(256) < 12_000  # the bytes alone would be 29,000
 
 
 @pytest.mark.parametrize(("dtype", "step"), [(np.uint8, 1), (np.uint16, 16)])
@@ -169,6 +169,8 @@ def test_gray_keeps_its_type_and_histogram(lithify, generate, tmp_path, dtype, s
     assert set(np.unique(volume)) <= set(np.unique(image))
     shares = [0.05, 0.2, 0.5, 0.8, 0.95]
     assert np.quantile(volume, shares) == pytest.approx(np.quantile(image, shares), abs=6 * step)
+    along_z, _, along_x = (np.diff(volume.astype(float), axis=axis).std() for axis in range(3))
+    assert along_z == pytest.approx(along_x, rel=0.2)
     segmented = generate(tmp_path / "m", 100, "--threshold", "porosity")
     assert np.mean(segmented == 0) == pytest.approx(trained["porosity"], rel=0.1)
 

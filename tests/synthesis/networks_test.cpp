@@ -31,7 +31,8 @@ double relative_error(const at::Tensor& value, const at::Tensor& expected) {
 /// The coupling network's output, and then the gradient of each input.
 template <class Network>
 std::vector<at::Tensor> run_coupling(Network network, const Shape& shape, std::int64_t channels,
-                                     Precision precision, const at::TensorOptions& options) {
+                                     Precision precision, const at::TensorOptions& options,
+                                     bool are_whole) {
   constexpr std::int64_t hidden = 80;  // no multiple of the widest register block
   const std::vector<std::vector<std::int64_t>> shapes = {{channels, shape.z, shape.y, shape.x},
                                                          {9 * channels, hidden},
@@ -42,7 +43,10 @@ std::vector<at::Tensor> run_coupling(Network network, const Shape& shape, std::i
                                                          {2 * channels}};
   std::vector<at::Tensor> in(shapes.size());
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    in[i] = random_normal(shapes[i], RandomKey(i)).to(options).requires_grad_();
+    in[i] = random_normal(shapes[i], RandomKey(i));
+    // Small whole numbers are exact in bfloat16, so rounding cannot flip a ReLU.
+    if (are_whole) in[i] = (0.7 * in[i]).round();
+    in[i] = in[i].to(options).requires_grad_();
   }
   const at::Tensor out = network(in[0], {in[1], in[2], in[3], in[4], in[5], in[6]}, precision);
   std::vector<at::Tensor> results =
@@ -56,15 +60,16 @@ std::vector<at::Tensor> run_coupling(Network network, const Shape& shape, std::i
 /// Compares with the plain form in float64, on slices narrower and wider than a tile.
 template <class Network>
 void expect_like_plain_coupling(Network network, Precision precision, at::Device device) {
-  // Rounding to 16 bits flips a few ReLUs, which changes the gradients more than the output.
+  const bool are_whole = precision == Precision::bfloat16;
   const double rounded_tolerance = precision == Precision::int16 ? 0.001 : 0.01;
   const double output_tolerance = precision == Precision::float32 ? 1e-5 : rounded_tolerance;
-  const double gradient_tolerance = precision == Precision::float32 ? 1e-5 : 0.1;
+  // int16 flips a few ReLUs, which changes the gradients more than the output.
+  const double gradient_tolerance = precision == Precision::int16 ? 0.05 : output_tolerance;
   for (const auto& [shape, channels] :
        {std::pair(Shape{3, 5, 7}, 2), {{1, 3, 150}, 6}, {{40, 1, 1}, 4}, {{2, 16, 12}, 2}}) {
     const auto expected =
-        run_coupling(plain_coupling, shape, channels, Precision::float32, at::kDouble);
-    const auto results = run_coupling(network, shape, channels, precision, device);
+        run_coupling(plain_coupling, shape, channels, Precision::float32, at::kDouble, are_whole);
+    const auto results = run_coupling(network, shape, channels, precision, device, are_whole);
     for (std::size_t i = 0; i < results.size(); ++i) {
       const bool is_output = i == 0 || i == results.size() - 1;
       EXPECT_LT(relative_error(results[i], expected[i]),
@@ -194,11 +199,12 @@ TEST(Adam, MovesByTheRateAndSkipsWhatIsNotFinite) {
   const at::Tensor start = weight.detach().clone();
   Adam adam({{"weight", weight}});
   adam.set_rate(0.01);
+  const auto step = [&](const at::Tensor& loss) { return adam.step(adam.differentiate(loss)); };
   const double infinity = std::numeric_limits<double>::infinity();
-  EXPECT_TRUE(std::isnan(adam.step(weight.sum() * infinity).item<double>()));
-  EXPECT_TRUE(std::isnan(adam.step((0 * weight).sqrt().sum()).item<double>()));  // finite itself
+  EXPECT_TRUE(std::isnan(step(weight.sum() * infinity).item<double>()));
+  EXPECT_TRUE(std::isnan(step((0 * weight).sqrt().sum()).item<double>()));  // finite itself
   EXPECT_TRUE(weight.equal(start));
-  adam.step(100 * weight.square().sum());
+  step(100 * weight.square().sum());
   EXPECT_LT(relative_error(weight, start - 0.01 * start.sign()), 1e-6);
 }
 

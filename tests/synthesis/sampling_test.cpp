@@ -7,6 +7,7 @@
 
 #include "lithify/image/median.h"
 #include "lithify/image/median_stream.h"
+#include "lithify/image/noise.h"
 #include "lithify/image/stacking.h"
 #include "lithify/synthesis/rockflow/field_stream.h"
 #include "lithify/synthesis/tone.h"
@@ -48,13 +49,6 @@ TEST(LatentPath, SmoothIsAStationaryMaternProcess) {
       }
     }
   }
-}
-
-TEST(LatentPath, TheNuggetIsNewInEachSlice) {
-  const auto path = path_of({.length = 100, .nugget = 0.3}, {}, 4);
-  EXPECT_NEAR(covariance(path, 1, 1), 1, 0.025);
-  EXPECT_NEAR(covariance(path, 1, 2), 0.7, 0.025);
-  EXPECT_NEAR(covariance(path, 1, 3), 0.7, 0.025);
 }
 
 TEST(LatentPath, AnchorsAreIndependentAndJoinedByStraightLines) {
@@ -100,7 +94,9 @@ class BrokenFlow : public Flow {
 };
 
 std::pair<Image, std::int64_t> stream_all(const Flow& flow, const Shape& shape) {
-  FieldStream stream(flow, {}, {shape, {}, std::vector<Process>(4), RandomKey(0)});
+  Model model;
+  model.calibration.processes.resize(4);
+  FieldStream stream(flow, model, {shape, {}, RandomKey(0)});
   std::vector<Image> slabs;
   while (!stream.done()) slabs.push_back(stream.next());
   return {stack_slices(slabs), stream.undefined_voxels()};
@@ -135,6 +131,28 @@ TEST(MedianStream, EqualsFilteringTheWholeVolume) {
       EXPECT_THAT(streamed.values<float>(), ElementsAreArray(whole.values<float>()));
     }
   }
+}
+
+TEST(Noise, IsMeasuredAndRenewedAwayFromEdges) {
+  constexpr std::int64_t side = 200;
+  const auto clean = [](std::int64_t i) { return i % side < side / 2 ? 0.0F : 50.0F; };
+  Image before = noise({1, side, side});
+  for (std::int64_t i = 0; i < side * side; ++i) before.values<float>()[i] += clean(i);
+  const double deviation = noise_deviation(std::array{before}, 0);
+  EXPECT_NEAR(deviation, 1, 0.03);
+
+  const Image after = stack_slices(std::array{before});
+  renew_noise(after, std::array{deviation}, RandomKey(1));
+  double variance = 0;
+  double shared = 0;
+  for (std::int64_t i = 0; i < side * side; ++i) {
+    const double residual = after.values<float>()[i] - clean(i);
+    ASSERT_LT(std::abs(residual), 7);
+    variance += residual * residual / (side * side);
+    shared += residual * (before.values<float>()[i] - clean(i)) / (side * side);
+  }
+  EXPECT_NEAR(variance, 1, 0.08);
+  EXPECT_LT(shared, 0.08);
 }
 
 TEST(Tone, GivesEachLevelItsShareInOrder) {

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "lithify/core/parallel.h"
 #include "lithify/synthesis/patch_sampler.h"
 #include "lithify/synthesis/rockflow/encoding.h"
 #include "lithify/synthesis/training_loop.h"
@@ -140,6 +141,22 @@ TEST(TrainingLoop, KeepsTheWeightsThatDoBestOnHeldOutPatches) {
 
 TEST(TrainingLoop, StopsWhenAsked) {
   EXPECT_THROW(train_fragile(2, std::negate(), {.should_stop = [] { return true; }}), Cancelled);
+}
+
+TEST(RockFlow, ThreadsShareABatchWithoutChangingItsStep) {
+  Image batch({.shape = {5, 8, 8}, .type = DataType::float32});
+  fill_normal(batch.values<float>(), RandomKey(0));
+  const auto loss_after_training = [&](int threads) {
+    set_thread_count(threads);
+    const auto trainer = backend().flow_trainer({.levels = 2, .depth = 2, .hidden = 16}, batch,
+                                                RandomKey(1), {Device::cpu, Precision::float32});
+    const double first = trainer->step(batch, 0.003);
+    for (int step = 0; step < 5; ++step) trainer->step(batch, 0.003);
+    return trainer->step(batch, 0.003) - first;
+  };
+  const double gain = loss_after_training(1);
+  EXPECT_LT(gain, -0.02);
+  EXPECT_NEAR(loss_after_training(2), gain, 1e-3);
 }
 
 // Along each row, a pixel is 0.95 of the one before plus noise, so the entropy is known.

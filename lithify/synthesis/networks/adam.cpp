@@ -25,10 +25,17 @@ Adam::Adam(const Parameters& parameters) {
 
 void Adam::set_rate(double rate) { rate_.fill_(rate); }
 
-at::Tensor Adam::step(const at::Tensor& loss) {
+std::vector<at::Tensor> Adam::differentiate(const at::Tensor& loss) const {
   std::vector<at::Tensor> gradients = torch::autograd::grad({loss}, trained_);
-  const at::NoGradGuard no_gradients;
   for (at::Tensor& gradient : gradients) gradient = gradient.contiguous();
+  gradients.push_back(loss.detach());
+  return gradients;
+}
+
+at::Tensor Adam::step(std::vector<at::Tensor> gradients) {
+  const at::NoGradGuard no_gradients;
+  const at::Tensor loss = gradients.back();
+  gradients.pop_back();
   const at::Tensor norm = at::stack(at::_foreach_norm(gradients)).norm();
   const at::Tensor finite = (norm + loss).isfinite();
   steps_ += finite;

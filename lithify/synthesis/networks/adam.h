@@ -14,9 +14,13 @@ class Adam {
 
   void set_rate(double rate);
 
-  /// Descends `loss` and returns it. If it or its gradient is not finite, changes nothing and
-  /// returns NaN.
-  at::Tensor step(const at::Tensor& loss);
+  /// The gradient for each trained parameter and, last, the loss itself. Those of several parts of
+  /// a batch can be found on separate threads and added up.
+  std::vector<at::Tensor> differentiate(const at::Tensor& loss) const;
+
+  /// Descends a result of `differentiate`, and returns its loss. If any of it is not finite,
+  /// changes nothing and returns NaN.
+  at::Tensor step(std::vector<at::Tensor> gradients);
 
   void forget_history();
 

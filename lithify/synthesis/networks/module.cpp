@@ -3,6 +3,7 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/_foreach_add.h>
 #include <ATen/ops/from_blob.h>
 #include <malloc.h>
 
@@ -43,16 +44,14 @@ class FlowTrainer : public Trainer {
  public:
   FlowTrainer(const Architecture& architecture, const Image& first_batch, RandomKey key,
               const Hardware& hardware)
-      : parameters_(move_to(random_glow_parameters(architecture, key), torch_device(hardware))),
+      : architecture_(architecture),
+        precision_(hardware.precision),
+        parameters_(move_to(random_glow_parameters(architecture, key), torch_device(hardware))),
         optimiser_(parameters_),
         batch_(view_of(first_batch).clone(at::MemoryFormat::Contiguous).to(torch_device(hardware))),
         loss_(batch_.new_zeros({})) {
     fit_actnorm(architecture, parameters_, batch_);
-    const auto descend = [this, architecture, hardware] {
-      loss_.copy_(
-          optimiser_.step(Glow(architecture, parameters_, hardware.precision).loss(batch_)));
-    };
-    step_ = replayed(descend, hardware.device);
+    step_ = replayed([this] { loss_.copy_(optimiser_.step(differentiate())); }, hardware.device);
   }
 
   double step(const Image& batch, double rate) override {
@@ -72,6 +71,35 @@ class FlowTrainer : public Trainer {
   }
 
  private:
+  /// A small network spends much of a step between its coupling networks, where LibTorch uses one
+  /// thread, so the threads take patches of their own. A large one does so only if that is even,
+  /// and otherwise shares out each coupling network.
+  std::int64_t count_parts() const {
+    const std::int64_t patches = batch_.size(1);
+    const bool is_small = architecture_.hidden < 128;
+    if (!batch_.is_cpu() || !(is_small || patches % thread_count() == 0)) return 1;
+    return std::min<std::int64_t>(patches, thread_count());
+  }
+
+  std::vector<at::Tensor> differentiate() const {
+    const std::vector<at::Tensor> parts = batch_.tensor_split(count_parts(), 1);
+    std::vector<std::vector<at::Tensor>> gradients(parts.size());
+    parallel_for(std::ssize(parts), [&](std::int64_t i) {
+      with_torch(thread_count(), [&] {
+        const double share =
+            static_cast<double>(parts[i].size(1)) / static_cast<double>(batch_.size(1));
+        gradients[i] = optimiser_.differentiate(
+            share * Glow(architecture_, parameters_, precision_).loss(parts[i]));
+      });
+    });
+    // Not in place: autograd can return one tensor as the gradient of two parameters.
+    for (std::size_t i = 1; i < parts.size(); ++i)
+      gradients[0] = at::_foreach_add(gradients[0], gradients[i]);
+    return gradients[0];
+  }
+
+  Architecture architecture_;
+  Precision precision_;
   Parameters parameters_;
   Adam optimiser_;
   at::Tensor batch_, loss_;

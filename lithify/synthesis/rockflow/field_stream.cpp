@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "lithify/core/memory.h"
+#include "lithify/core/parallel.h"
 #include "lithify/image/crop.h"
+#include "lithify/image/noise.h"
 #include "lithify/image/values.h"
 
 namespace lithify::rockflow {
@@ -49,18 +51,23 @@ std::int64_t replace_undefined(Image& fields) {
 
 }  // namespace
 
-FieldStream::FieldStream(const Flow& flow, const Settings& settings, const FieldRequest& request)
+FieldStream::FieldStream(const Flow& flow, const Model& model, const FieldRequest& request)
     : flow_(&flow),
       shape_(request.shape),
-      slab_(slab_shape(flow, settings, request)),
-      channels_(settings.architecture.channels),
+      slab_(slab_shape(flow, model.settings, request)),
+      channels_(model.settings.architecture.channels),
       depth_(request.runs * request.shape.z),
-      path_(path_levels(settings.architecture, slab_, request.processes), request.sampling,
-            request.shape.z, request.key) {}
+      noise_key_(request.key[1]),
+      path_(path_levels(model.settings.architecture, slab_, model.calibration.processes),
+            request.sampling, request.shape.z, request.key[0]) {
+  if (request.sampling.interpolation != Interpolation::smooth) return;
+  for (const ChannelStatistics& channel : model.images.channels) {
+    noise_.push_back(channel.noise / channel.deviation);
+  }
+}
 
 Image FieldStream::next() {
   slab_.z = std::min(slab_.z, depth_ - decoded_);
-  decoded_ += slab_.z;
   latents_.resize(slab_.size() * channels_);
   path_.advance(latents_);
   const auto centre = [](std::int64_t side, std::int64_t padded) {
@@ -68,7 +75,12 @@ Image FieldStream::next() {
   };
   Image fields = crop(flow_->decode(latents_, slab_),
                       {.y = centre(shape_.y, slab_.y), .x = centre(shape_.x, slab_.x)});
+  if (std::ranges::any_of(noise_, [](double deviation) { return deviation > 0; })) {
+    parallel_for(slab_.z,
+                 [&](auto z) { renew_noise(fields.slice(z), noise_, noise_key_[decoded_ + z]); });
+  }
   undefined_voxels_ += replace_undefined(fields);
+  decoded_ += slab_.z;
   return fields;
 }
 

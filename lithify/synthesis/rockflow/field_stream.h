@@ -4,24 +4,24 @@
 #include <vector>
 
 #include "lithify/synthesis/backend.h"
+#include "lithify/synthesis/model.h"
 #include "lithify/synthesis/rockflow/latent_path.h"
-#include "lithify/synthesis/rockflow/settings.h"
 
 namespace lithify::rockflow {
 
 struct FieldRequest {
   Shape shape;  ///< Of one run. Any size will do.
   Sampling sampling;
-  std::vector<Process> processes;  ///< For each level.
   RandomKey key;
   std::int64_t runs = 1;  ///< Independent volumes, one after another along z.
 };
 
-/// Decodes a volume's fields a slab at a time.
+/// Decodes a volume's fields a slab at a time. The smooth process would draw detector noise out
+/// into streaks along z, so with it each slice gets noise of its own.
 class FieldStream {
  public:
   /// `flow` must outlive the stream. Throws InputError if the slices are too large for memory.
-  FieldStream(const Flow& flow, const Settings& settings, const FieldRequest& request);
+  FieldStream(const Flow& flow, const Model& model, const FieldRequest& request);
 
   /// The next slices, all finite.
   Image next();
@@ -38,6 +38,8 @@ class FieldStream {
   Shape slab_;  ///< As decoded, with the margins.
   std::int64_t channels_;
   std::int64_t depth_;
+  RandomKey noise_key_;
+  std::vector<double> noise_;  ///< Of each channel, in the fields' units.
   LatentPath path_;
   std::vector<float> latents_;
   std::int64_t decoded_ = 0;

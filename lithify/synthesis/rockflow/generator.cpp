@@ -25,8 +25,7 @@ std::int64_t Generator::generate(const Shape& shape, RandomKey key, const Receiv
   const DataType type = volume_layout(*model_, sampling_, shape).type;
   MedianStream median(sampling_.median_radius);
   const Shape with_halo{shape.z + 2 * median.halo(), shape.y, shape.x};
-  FieldStream fields(*flow_, model_->settings,
-                     {with_halo, sampling_, model_->calibration.processes, key});
+  FieldStream fields(*flow_, *model_, {with_halo, sampling_, key});
   while (!fields.done()) {
     // A tone keeps or reverses the order of values, so the median can follow it, on smaller ones.
     const Image slices = median.push(apply_tone(fields.next(), curves_, type));

@@ -60,7 +60,7 @@ LatentPath::LatentPath(const std::vector<Level>& levels, const Sampling& samplin
   for (const auto& [count, process] : levels) {
     const MaternStep step(process.length);
     for (const std::int64_t end = first + count; first < end; first = blocks_.back().latents.end) {
-      blocks_.push_back({{first, std::min(first + block_size, end)}, step, process.nugget, {}});
+      blocks_.push_back({{first, std::min(first + block_size, end)}, step, process.deviation, {}});
     }
   }
 }
@@ -88,7 +88,7 @@ void LatentPath::advance_smoothly(Block& block, std::int64_t z, RandomKey key,
   const MaternStep& step = z == 0 ? start_ : block.step;
   std::array<float, 3 * block_size> draws;
   std::array<float, 3 * block_size> next{};
-  fill_normal(draws, key[z][0]);
+  fill_normal(draws, key[z]);
   block.state.resize(next.size());
   for (std::int64_t row = 0; row < 3; ++row) {
     for (std::int64_t column = 0; column < 3; ++column) {
@@ -101,10 +101,8 @@ void LatentPath::advance_smoothly(Block& block, std::int64_t z, RandomKey key,
     }
   }
   std::ranges::copy(next, block.state.begin());
-  if (block.nugget > 0) fill_normal(std::span(draws).first(result.size()), key[z][1]);
-  const auto smooth = static_cast<float>(sampling_.temperature * std::sqrt(1 - block.nugget));
-  const auto white = static_cast<float>(sampling_.temperature * std::sqrt(block.nugget));
-  for (std::size_t i = 0; i < result.size(); ++i) result[i] = smooth * next[i] + white * draws[i];
+  const auto scale = static_cast<float>(sampling_.temperature * block.deviation);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = scale * next[i];
 }
 
 void LatentPath::interpolate(std::int64_t z, RandomKey key, std::span<float> result) const {

@@ -42,7 +42,7 @@ class LatentPath {
   struct Block {
     Range latents;
     MaternStep step;
-    double nugget;
+    double deviation;
     std::vector<float> state;
   };
 

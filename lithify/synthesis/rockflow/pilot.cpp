@@ -27,8 +27,8 @@ Pilot::Pilot(const Flow& flow, const Model& model, std::int64_t expected_voxels,
              const Monitor& monitor)
     : flow_(&flow), model_(&model), monitor_(&monitor), expected_voxels_(expected_voxels) {}
 
-std::vector<Image> Pilot::volumes(const Sampling& sampling, const std::vector<Process>& processes,
-                                  std::int64_t depth, std::int64_t voxels) {
+std::vector<Image> Pilot::volumes(const Sampling& sampling, std::int64_t depth,
+                                  std::int64_t voxels) {
   const Settings& settings = model_->settings;
   const auto halo = static_cast<std::int64_t>(sampling.median_radius);
   const std::int64_t run = depth + 2 * halo;
@@ -38,8 +38,7 @@ std::vector<Image> Pilot::volumes(const Sampling& sampling, const std::vector<Pr
   const std::int64_t side = std::max<std::int64_t>(padded - 2 * settings.margin, 32);
   const std::int64_t runs = std::max<std::int64_t>(voxels / (run * padded * padded), 1);
 
-  FieldStream stream(*flow_, settings,
-                     {{run, side, side}, sampling, processes, RandomKey(0)[-1], runs});
+  FieldStream stream(*flow_, *model_, {{run, side, side}, sampling, RandomKey(0)[-1], runs});
   std::vector<Image> slabs;
   while (!stream.done()) {
     const double done =
@@ -60,8 +59,7 @@ std::vector<Image> Pilot::volumes(const Sampling& sampling, const std::vector<Pr
 
 Image Pilot::fields(const Sampling& sampling, std::int64_t voxels) {
   // Neighbouring slices add little, so runs are as short as covers the way between two anchors.
-  return stack_slices(
-      volumes(sampling, model_->calibration.processes, sampling.anchor_spacing, voxels));
+  return stack_slices(volumes(sampling, sampling.anchor_spacing, voxels));
 }
 
 std::vector<ToneCurve> Pilot::fit_tone(const Sampling& sampling, std::int64_t voxels) {

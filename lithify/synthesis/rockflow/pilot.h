@@ -17,8 +17,7 @@ class Pilot {
   Pilot(const Flow& flow, const Model& model, std::int64_t expected_voxels, const Monitor& monitor);
 
   /// Independent median-filtered volumes `depth` slices deep, with about `voxels` decoded in all.
-  std::vector<Image> volumes(const Sampling& sampling, const std::vector<Process>& processes,
-                             std::int64_t depth, std::int64_t voxels);
+  std::vector<Image> volumes(const Sampling& sampling, std::int64_t depth, std::int64_t voxels);
 
   /// Fields from every position along the path, for a tone.
   Image fields(const Sampling& sampling, std::int64_t voxels);

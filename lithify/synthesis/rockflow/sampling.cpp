@@ -16,8 +16,7 @@ Sampling sampling_of(Preset preset, const Model& model) {
             .median_radius = 1,
             .tone = two_phases ? Tone::otsu : Tone::linear};
   }
-  return {.temperature = model.calibration.temperature,
-          .tone = two_phases ? Tone::porosity : Tone::histogram};
+  return {.tone = two_phases ? Tone::porosity : Tone::histogram};
 }
 
 void check_tone(const Sampling& sampling, const ImageStatistics& images) {

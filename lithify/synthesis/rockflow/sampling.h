@@ -18,7 +18,7 @@ struct SamplingOptions {
   std::optional<Tone> tone{};
 };
 
-/// The compact preset is the smooth process at the calibrated temperature, matched to the training
+/// The compact preset is the smooth process with no filter, matched to the training
 /// images' porosity or histogram. The paper's is anchors, a median of radius 1 and Otsu's
 /// threshold. Throws InputError for options that are out of range or do not suit the model.
 Sampling choose_sampling(const Model& model, const SamplingOptions& options = {});

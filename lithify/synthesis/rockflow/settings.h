@@ -53,7 +53,7 @@ std::string_view to_string(Tone tone);
 struct Sampling {
   Interpolation interpolation = Interpolation::smooth;
   std::int64_t anchor_spacing = 1;  ///< Slices.
-  double temperature = 1;           ///< The latents' standard deviation.
+  double temperature = 1;           ///< Multiplies the latents.
   double median_radius = 0;         ///< Voxels.
   Tone tone = Tone::histogram;
 
@@ -66,16 +66,14 @@ struct CalibratedTone {
   std::vector<ToneCurve> curves;  ///< For each channel.
 };
 
-/// How the latents of one level vary along z: a Matérn 5/2 process, plus white noise.
+/// The Matérn 5/2 process that the latents of one level follow along z.
 struct Process {
-  double length = 1;  ///< Slices.
-  double nugget =
-      0;  ///< The share of the variance that is new in each slice, as detector noise is.
+  double length = 1;     ///< Slices.
+  double deviation = 1;  ///< At a temperature of 1.
 };
 
 /// What is fitted once training ends.
 struct Calibration {
-  double temperature = 1;             ///< At which slices are as rough as the training images.
   std::vector<Process> processes;     ///< For each level, finest first.
   std::int64_t pilot_voxels = 0;      ///< How many to decode for a tone that is not stored.
   std::vector<CalibratedTone> tones;  ///< For each preset's sampling.

@@ -25,7 +25,8 @@ Settings choose_settings(const TrainingOptions& options, std::int64_t channels) 
   architecture.hidden = options.hidden.value_or(architecture.hidden);
   settings.patch = options.patch.value_or(settings.patch);
   settings.batch = options.batch.value_or(settings.batch);
-  settings.rate = options.rate.value_or(settings.rate);
+  // Adam moves every weight by about the rate, so wider layers need a lower one.
+  settings.rate = options.rate.value_or(settings.rate / std::sqrt(channels));
   settings.check();
   return settings;
 }
