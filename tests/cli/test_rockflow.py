@@ -111,12 +111,15 @@ def test_precisions_agree(generate, model):
     assert np.mean(generate(model, 64) != exact) < 0.003
 
 
-def test_the_median_filter_is_scipys(generate, model):
-    # The threshold is fitted anew for the filter, so a few voxels on boundaries differ.
-    plain = generate(model, "44,60,60")
-    expected = ndimage.median_filter(plain, footprint=ball(2), mode="nearest")[2:-2]
-    difference = np.mean(generate(model, "40,60,60", "--median-radius", 2) != expected)
-    assert difference < np.mean(plain[2:-2] != expected) / 2
+def test_the_median_filter_is_scipys(lithify, generate, tmp_path):
+    image = save(tmp_path / "gray.tif", gray_rock().astype(np.uint8))
+    lithify("train", image, "-o", tmp_path / "m", *BRIEF)
+    expected = ndimage.median_filter(
+        generate(tmp_path / "m", 44), footprint=ball(2), mode="nearest"
+    )
+    assert np.array_equal(
+        generate(tmp_path / "m", "40,44,44", "--median-radius", 2), expected[2:-2]
+    )
 
 
 def test_anchors_lie_one_chord_apart_and_close_pores_between_them(lithify, generate, model, rock):
