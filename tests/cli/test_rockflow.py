@@ -152,7 +152,9 @@ def test_undefined_voxels_are_counted_and_never_written(lithify, generate, tmp_p
 def test_memory_does_not_grow_with_depth(lithify, model, tmp_path):
     def peak_kilobytes(depth):
         command = [lithify.path, "generate", model, "-o", tmp_path / f"{depth}.npy"]
-        process = subprocess.Popen([*command, "--size", f"{depth},128,128", "--threads", "1"])
+        process = subprocess.Popen(
+            [*command, "--size", f"{depth},128,128", "--threads", "1", "--device", "cpu"]
+        )
         _, status, usage = os.wait4(process.pid, 0)
         assert status == 0
         return usage.ru_maxrss

@@ -44,25 +44,28 @@ void add_to(float* sums, const float* values, std::int64_t count) {
   std::transform(values, values + count, sums, sums, std::plus());
 }
 
-/// Deals the tiles out to the threads. Each folds into planes of its own, since tiles share
-/// neighbours; these are then added to `result`.
-void fold_in_parallel(const at::Tensor& result,
+/// Deals the tiles out to the threads. All but the first fold into planes of their own, since tiles
+/// share neighbours; these are then added to `result`.
+void fold_in_parallel(const Tiling& tiling, const at::Tensor& result,
                       const std::function<void(int, Range, const Planes<float>&)>& work) {
-  const Shape batch = batch_shape(result);
+  const Shape& batch = tiling.batch;
   const std::int64_t channels = result.size(0);
-  const std::int64_t tiles = divide_up(batch.size(), Tile::size);
+  const std::int64_t tiles = tiling.count();
   const std::int64_t shares = std::min<std::int64_t>(thread_count(), tiles);
   const auto tiles_of = [&](auto i) { return Range{i * tiles / shares, (i + 1) * tiles / shares}; };
-  float* const whole = result.data_ptr<float>();
+  auto* const whole = result.data_ptr<float>();
   std::vector<std::vector<float>> parts(shares);
   parallel_for(shares, [&](std::int64_t i) {
-    if (i == 0) return work(0, tiles_of(i), {whole, channels, {0, batch.size()}});
-    const Range pixels = Tile::reach(batch, tiles_of(i));
-    parts[i].resize(channels * pixels.size());
-    return work(static_cast<int>(i), tiles_of(i), {parts[i].data(), channels, pixels});
+    Planes<float> planes{whole, channels, {0, batch.size()}};
+    if (i > 0) {
+      planes.pixels = tiling.reach(tiles_of(i));
+      parts[i].resize(channels * planes.pixels.size());
+      planes.values = parts[i].data();
+    }
+    work(static_cast<int>(i), tiles_of(i), planes);
   });
   for (std::int64_t i = 1; i < shares; ++i) {
-    const Range pixels = Tile::reach(batch, tiles_of(i));
+    const Range pixels = tiling.reach(tiles_of(i));
     for (std::int64_t c = 0; c < channels; ++c) {
       add_to(whole + c * batch.size() + pixels.begin, &parts[i][c * pixels.size()], pixels.size());
     }
@@ -71,11 +74,11 @@ void fold_in_parallel(const at::Tensor& result,
 
 /// One tile's values at each layer, or their gradients.
 struct Activations {
-  explicit Activations(const CouplingWeights& weights)
-      : input(weights.first.size(0), Tile::size),
-        first(weights.second.size(0), Tile::size),
+  Activations(const CouplingWeights& weights, const Tiling& tiling)
+      : input(weights.first.size(0), tiling.size),
+        first(weights.second.size(0), tiling.size),
         second(first),
-        output(weights.last.size(0), Tile::size) {}
+        output(weights.last.size(0), tiling.size) {}
 
   Matrix input, first, second, output;
 };
@@ -108,16 +111,17 @@ class HiddenLayers {
 at::Tensor run_forward(const at::Tensor& x, const CouplingWeights& weights, Precision precision) {
   const Shape batch = batch_shape(x);
   const Planes<const float> input = planes_of(x);
+  const Tiling tiling(batch_shape(x), precision);
   const HiddenLayers hidden(weights, precision);
   const Matrix last_matrix = to_matrix(weights.last);
   const LeftFactor last(last_matrix, precision);
   at::Tensor output =
       at::empty({weights.last_bias.size(0), batch.z, batch.y, batch.x}, x.options());
   output.copy_(weights.last_bias.view({-1, 1, 1, 1}));
-  fold_in_parallel(output, [&](int /*share*/, Range tiles, const Planes<float>& planes) {
-    Activations values(weights);
+  fold_in_parallel(tiling, output, [&](int /*share*/, Range tiles, const Planes<float>& planes) {
+    Activations values(weights, tiling);
     for (std::int64_t i = tiles.begin; i < tiles.end; ++i) {
-      const Tile tile(batch, i);
+      const Tile tile(tiling, i);
       tile.unfold(input, values.input);
       hidden.run(values);
       last.multiply(values.second, values.output, Finish::store());
@@ -130,13 +134,13 @@ at::Tensor run_forward(const at::Tensor& x, const CouplingWeights& weights, Prec
 
 /// One thread's sums of the gradients of the weights.
 struct WeightGradients {
-  explicit WeightGradients(const CouplingWeights& weights)
+  WeightGradients(const CouplingWeights& weights, const Tiling& tiling)
       : first(weights.first.size(0), weights.first.size(1)),
         first_bias(1, first.columns()),
         second(first.columns(), first.columns()),
         second_bias(first_bias),
         last(weights.last.size(0), first.columns()),
-        by_pixel(Tile::size, first.columns()) {}
+        by_pixel(tiling.size, first.columns()) {}
 
   void add(const Activations& values, const Activations& gradients, Precision precision) {
     const auto add_product = [&](const Matrix& left, const Matrix& right, Matrix& sum) {
@@ -157,6 +161,7 @@ struct WeightGradients {
 /// The gradients of x and of each weight, in the order of CouplingWeights.
 variable_list run_backward(const at::Tensor& x, const at::Tensor& output_gradient,
                            const CouplingWeights& weights, Precision precision) {
+  const Tiling tiling(batch_shape(x), precision);
   const HiddenLayers hidden(weights, precision);
   const Matrix first_matrix = to_matrix(weights.first);
   const Matrix second_matrix = to_matrix(weights.second);
@@ -166,12 +171,12 @@ variable_list run_backward(const at::Tensor& x, const at::Tensor& output_gradien
   const LeftFactor last(last_matrix, precision);
   std::vector<std::optional<WeightGradients>> shares(thread_count());
   const at::Tensor x_gradient = x.new_zeros(x.sizes());
-  fold_in_parallel(x_gradient, [&](int share, Range tiles, const Planes<float>& planes) {
-    WeightGradients& sums = shares[share].emplace(weights);
-    Activations values(weights);
-    Activations gradients(weights);
+  fold_in_parallel(tiling, x_gradient, [&](int share, Range tiles, const Planes<float>& planes) {
+    WeightGradients& sums = shares[share].emplace(weights, tiling);
+    Activations values(weights, tiling);
+    Activations gradients(weights, tiling);
     for (std::int64_t i = tiles.begin; i < tiles.end; ++i) {
-      const Tile tile(batch_shape(x), i);
+      const Tile tile(tiling, i);
       tile.unfold(planes_of(x), values.input);
       hidden.run(values);
       tile.unfold(planes_of(output_gradient), gradients.output);

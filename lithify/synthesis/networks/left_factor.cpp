@@ -11,7 +11,7 @@ namespace {
 
 bool multiplies_bfloat16() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512bf16") == 0) return false;
+  if (!__builtin_cpu_supports("avx512bf16")) return false;
 #endif
   // LibTorch has no query for the micro-kernel, which its build or ONEDNN_MAX_CPU_ISA can rule out.
   try {

@@ -77,8 +77,8 @@ class FlowTrainer : public Trainer {
   std::int64_t count_parts() const {
     const std::int64_t patches = batch_.size(1);
     const bool is_small = architecture_.hidden < 128;
-    if (!batch_.is_cpu() || !(is_small || patches % thread_count() == 0)) return 1;
-    return std::min<std::int64_t>(patches, thread_count());
+    const bool splits = batch_.is_cpu() && (is_small || patches % thread_count() == 0);
+    return splits ? std::min<std::int64_t>(patches, thread_count()) : 1;
   }
 
   std::vector<at::Tensor> differentiate() const {

@@ -48,9 +48,16 @@ constexpr std::uint32_t past_the_batch = 16;
 
 }  // namespace
 
-Tile::Tile(const Shape& batch, std::int64_t index) : first_(index * size), width_(batch.x) {
+Range Tiling::reach(Range tiles) const {
+  return {std::max<std::int64_t>(tiles.begin * size - batch.x - 1, 0),
+          std::min(tiles.end * size + batch.x + 1, batch.size())};
+}
+
+Tile::Tile(const Tiling& tiling, std::int64_t index)
+    : size_(tiling.size), first_(index * size_), width_(tiling.batch.x) {
+  const Shape& batch = tiling.batch;
   edges_.fill(past_the_batch);
-  const std::int64_t count = std::min(size, batch.size() - first_);
+  const std::int64_t count = std::min(size_, batch.size() - first_);
   std::int64_t y = first_ / batch.x % batch.y;
   std::int64_t x = first_ % batch.x;
   for (std::int64_t i = 0; i < count; x = 0, y = y + 1 == batch.y ? 0 : y + 1) {
@@ -62,19 +69,14 @@ Tile::Tile(const Shape& batch, std::int64_t index) : first_(index * size), width
   }
 }
 
-Range Tile::reach(const Shape& batch, Range indices) {
-  return {std::max<std::int64_t>(indices.begin * size - batch.x - 1, 0),
-          std::min(indices.end * size + batch.x + 1, batch.size())};
-}
-
 template <class Visit>
 void Tile::for_each_tap(std::int64_t channels, Range pixels, Visit visit) const {
   constexpr std::array<std::uint32_t, 3> vertical = {top, 0, bottom};
   constexpr std::array<std::uint32_t, 3> horizontal = {left, 0, right};
   for (std::int64_t tap = 0; tap < 9; ++tap) {
     const std::int64_t start = first_ + (tap / 3 - 1) * width_ + (tap % 3 - 1) - pixels.begin;
-    const Range columns{std::clamp<std::int64_t>(-start, 0, size),
-                        std::clamp<std::int64_t>(pixels.size() - start, 0, size)};
+    const Range columns{std::clamp<std::int64_t>(-start, 0, size_),
+                        std::clamp<std::int64_t>(pixels.size() - start, 0, size_)};
     const std::uint32_t blocking = vertical[tap / 3] | horizontal[tap % 3] | past_the_batch;
     for (std::int64_t channel = 0; channel < channels; ++channel) {
       visit(9 * channel + tap, channel * pixels.size() + start, columns, blocking);
@@ -86,7 +88,7 @@ void Tile::unfold(const Planes<const float>& planes, Matrix& taps) const {
   const auto copy = HWY_DYNAMIC_POINTER(copy_unblocked);
   for_each_tap(planes.channels, planes.pixels,
                [&](auto row, auto start, Range columns, auto blocking) {
-                 if (columns.size() < size) std::fill_n(taps.row(row), size, 0);
+                 if (columns.size() < size_) std::fill_n(taps.row(row), size_, 0);
                  if (columns.size() == 0) return;
                  copy(planes.values + (start + columns.begin), taps.row(row) + columns.begin,
                       &edges_[columns.begin], blocking, columns.size());

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "lithify/core/shape.h"
+#include "lithify/synthesis/device.h"
 #include "lithify/synthesis/networks/matrix.h"
 
 namespace lithify::networks {
@@ -16,18 +17,28 @@ struct Planes {
   Range pixels;
 };
 
+/// A batch of slices cut into tiles.
+struct Tiling {
+  /// A tile's hidden layers stay in cache, and are a whole number of register blocks wide.
+  Tiling(const Shape& shape, Precision precision)
+      : batch(shape), size(precision == Precision::bfloat16 ? 64 : largest_size) {}
+
+  std::int64_t count() const { return divide_up(batch.size(), size); }
+
+  /// The pixels that some of the tiles and their neighbours cover.
+  Range reach(Range tiles) const;
+
+  static constexpr std::int64_t largest_size = 96;
+  Shape batch;
+  std::int64_t size;  ///< Pixels in a tile.
+};
+
 /// A run of consecutive pixels in a batch of slices, which may cross rows and slices. It turns a
 /// 3 x 3 convolution into a matrix product: a matrix of taps has a column for each pixel, and a row
 /// for each channel and neighbour, in that order.
 class Tile {
  public:
-  /// Few enough that a tile's hidden layers stay in cache; a whole number of register blocks.
-  static constexpr std::int64_t size = 96;
-
-  Tile(const Shape& batch, std::int64_t index);
-
-  /// The pixels that the tiles in `indices` and their neighbours cover.
-  static Range reach(const Shape& batch, Range indices);
+  Tile(const Tiling& tiling, std::int64_t index);
 
   /// Gathers each pixel's neighbours. Those outside its slice are zero.
   void unfold(const Planes<const float>& planes, Matrix& taps) const;
@@ -40,9 +51,11 @@ class Tile {
   template <class Visit>
   void for_each_tap(std::int64_t channels, Range pixels, Visit visit) const;
 
+  std::int64_t size_;
   std::int64_t first_;
   std::int64_t width_;
-  std::array<std::uint32_t, size> edges_{};  ///< The edges of its slice that each pixel lies on.
+  /// The edges of its slice that each pixel lies on.
+  std::array<std::uint32_t, Tiling::largest_size> edges_{};
 };
 
 }  // namespace lithify::networks

@@ -72,7 +72,7 @@ void standardise(const Image& slice, const std::vector<ChannelStatistics>& chann
 }  // namespace
 
 Encoding::Encoding(const ImageStatistics& statistics, Preset preset)
-    : kind_(Kind::gray), channels_(statistics.channels) {
+    : channels_(statistics.channels) {
   if (statistics.is_two_valued()) {
     kind_ = preset == Preset::paper ? Kind::blur : Kind::distance;
     steps_ = {(kind_ == Kind::blur ? 1.0 : 2.0) / 256};

@@ -32,7 +32,7 @@ class Encoding {
  private:
   enum class Kind { gray, distance, blur };
 
-  Kind kind_;
+  Kind kind_ = Kind::gray;
   std::vector<ChannelStatistics> channels_;
   std::vector<double> steps_;  ///< For each channel, in the field's units.
 };

@@ -20,7 +20,7 @@ Shape slab_shape(const Flow& flow, const Settings& settings, const FieldRequest&
   Shape slab{1, padded(request.shape.y), padded(request.shape.x)};
   slab.z = std::min(flow.slab_depth(slab), request.runs * request.shape.z);
   // Each slice is held as latents, inside the flow, and as fields; the path has its state.
-  const double bytes_per_pixel =
+  const auto bytes_per_pixel =
       static_cast<double>(settings.architecture.channels * (32 * slab.z + 12));
   check_memory(std::format("generating slices of {} x {}", request.shape.y, request.shape.x),
                bytes_per_pixel * static_cast<double>(slab.slice_size()));

@@ -79,6 +79,7 @@ std::vector<ToneCurve> Pilot::fit_tone(const Sampling& sampling, std::int64_t vo
 
 std::vector<ToneCurve> match_histograms(const Image& fields, const ImageStatistics& images) {
   std::vector<ToneCurve> curves;
+  curves.reserve(images.channels.size());
   for (const ChannelStatistics& channel : images.channels) {
     curves.push_back(match_shares(fields, std::ssize(curves), channel.levels, channel.shares));
   }
