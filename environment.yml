@@ -13,6 +13,10 @@ dependencies:
   - libpng=1.6
   - libjpeg-turbo=3
   - zlib=1.3  # headers that libpng needs
+  - libdeflate=1.25
+  - icu=78
+  - eigen=5.0
+  - plotly=7.1  # for plotly.min.js, which reports embed
   - libhwy=1.4
   - cli11=2.7
   - nlohmann_json=3.12
@@ -31,6 +35,10 @@ dependencies:
   - pytest
   - scipy
   - scikit-image
+  - scikit-learn=1.9
+  - fastcluster=1.3
+  - playwright=1.58
+  - playwright-python=1.58
   - tifffile
   - pillow
   - safetensors

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include <cctype>
 #include <cerrno>
 #include <random>
 #include <system_error>
 
 #include "lithify/core/error.h"
+#include "lithify/core/words.h"
 
 namespace lithify {
 
@@ -74,9 +74,7 @@ void write_file(const fs::path& path, std::string_view contents, Overwrite overw
 }
 
 std::string lower_case_extension(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = std::tolower(static_cast<unsigned char>(letter));
-  return extension;
+  return lower_case(path.extension().string());
 }
 
 }  // namespace lithify

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace lithify {
+
+/// Compresses quickly, in zlib's format (RFC 1950).
+std::string deflate_bytes(std::span<const std::byte> bytes);
+
+}  // namespace lithify

@@ -1,0 +1,42 @@
+#include "lithify/io/text_file.h"
+
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+
+#include <cstdint>
+#include <limits>
+
+#include "lithify/core/error.h"
+#include "lithify/io/input_file.h"
+
+namespace lithify {
+
+std::string read_text_file(const std::filesystem::path& path,
+                           const std::optional<std::string>& encoding) {
+  constexpr std::int64_t most_bytes = std::numeric_limits<std::int32_t>::max();
+  const InputFile file(path);
+  if (file.size() > most_bytes)
+    throw InputError("{} is over 2 GB, too large for text", file.name());
+  const std::string bytes = file.read_text(0, file.size());
+  const auto size = static_cast<std::int32_t>(bytes.size());
+
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(), size, &status);
+  const char* const name =
+      encoding ? encoding->c_str()
+               : ucsdet_getName(ucsdet_detect(detector.getAlias(), &status), &status);
+  std::string text(std::min(3 * file.size(), most_bytes), '\0');
+  text.resize(ucnv_convert("UTF-8", name, text.data(), static_cast<std::int32_t>(text.size()),
+                           bytes.data(), size, &status));
+  if (status == U_FILE_ACCESS_ERROR && encoding)
+    throw InputError("'{}' is not an encoding", *encoding);
+  if (status > U_ZERO_ERROR || text.find('\0') != std::string::npos) {
+    throw InputError("{} is not text. Save a table as CSV", file.name());
+  }
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return text;
+}
+
+}  // namespace lithify
