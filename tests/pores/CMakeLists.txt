@@ -1,0 +1,1 @@
+lithify_test(pores SOURCES pores_test.cpp USES lithify::pores)
