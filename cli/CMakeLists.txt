@@ -6,6 +6,7 @@ add_executable(lithify
   generate.cpp
   info.cpp
   measure.cpp
+  pores.cpp
   score.cpp
   train.cpp)
 target_link_libraries(lithify PRIVATE lithify::workflow CLI11::CLI11 indicators::indicators)

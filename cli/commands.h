@@ -7,6 +7,7 @@ namespace lithify::cli {
 Command train_command();
 Command generate_command();
 Command score_command();
+Command pores_command();
 Command measure_command();
 Command info_command();
 

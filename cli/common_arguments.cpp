@@ -39,4 +39,14 @@ std::vector<Argument> sample_arguments(SampleOptions& options) {
   };
 }
 
+std::vector<Argument> table_arguments(TableOptions& options) {
+  return {
+      choice<DecimalMark>("--decimal", options.decimal,
+                          {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+                          "The decimal mark of a table, where its numbers leave doubt"),
+      option("--encoding", "NAME", options.encoding,
+             "Of a table, such as windows-1252. Otherwise detected"),
+  };
+}
+
 }  // namespace lithify::cli

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "lithify/image/segmentation.h"
 #include "lithify/io/output_file.h"
+#include "lithify/io/table_reader.h"
 #include "lithify/workflow/sample.h"
 
 namespace lithify::cli {
@@ -18,5 +19,8 @@ std::vector<Argument> pore_arguments(PoreRule& rule);
 
 /// --voxel-size, --region, --channel, --volume and --sections.
 std::vector<Argument> sample_arguments(SampleOptions& options);
+
+/// --decimal and --encoding.
+std::vector<Argument> table_arguments(TableOptions& options);
 
 }  // namespace lithify::cli

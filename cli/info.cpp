@@ -6,7 +6,9 @@
 #include "cli/common_arguments.h"
 #include "cli/model_arguments.h"
 #include "cli/summary.h"
+#include "lithify/core/words.h"
 #include "lithify/workflow/model_info.h"
+#include "lithify/workflow/table_info.h"
 
 namespace lithify::cli {
 namespace {
@@ -36,30 +38,46 @@ std::string to_text(const Model& model) {
   return summary.text();
 }
 
+std::string to_text(const TableInfo& info) {
+  Summary summary;
+  summary.add("Format", "table of {} rows and {} columns", info.rows, info.columns.size());
+  summary.add("Attributes", "{}", comma_list(info.attributes));
+  summary.add("Area", "{}", info.area_column.value_or("none"));
+  for (const std::string& note : info.notes) summary.add("Note", "{}", note);
+  return summary.text();
+}
+
 struct Inputs {
   std::filesystem::path file;
   SampleOptions sample;
   PoreRule pore_rule;
+  TableOptions table;
 };
 
 }  // namespace
 
 Command info_command() {
   const auto inputs = std::make_shared<Inputs>();
-  Command command{
-      .name = "info",
-      .summary = "Show what is read from a file, and what is assumed about it",
-      .arguments = {positional("FILE", inputs->file, "An image, a folder of slices or a model")},
-      .run = [inputs](const Monitor&) -> Output {
-        if (is_safetensors_file(inputs->file)) {
-          const Model model = load_model(inputs->file);
-          return {to_json(model), to_text(model)};
-        }
-        const ImageInfo info = image_info(inputs->file, inputs->sample, inputs->pore_rule);
-        return {to_json(info), to_text(info)};
-      }};
+  Command command{.name = "info",
+                  .summary = "Show what is read from a file, and what is assumed about it",
+                  .arguments = {positional("FILE", inputs->file,
+                                           "An image, a folder of slices, a table or a model")},
+                  .run = [inputs](const Monitor&) -> Output {
+                    if (is_safetensors_file(inputs->file)) {
+                      const Model model = load_model(inputs->file);
+                      return {to_json(model), to_text(model)};
+                    }
+                    if (is_table_file(inputs->file)) {
+                      const TableInfo info = table_info(inputs->file, inputs->table);
+                      return {to_json(info), to_text(info)};
+                    }
+                    const ImageInfo info =
+                        image_info(inputs->file, inputs->sample, inputs->pore_rule);
+                    return {to_json(info), to_text(info)};
+                  }};
   command.add(pore_arguments(inputs->pore_rule));
   command.add(sample_arguments(inputs->sample));
+  command.add(table_arguments(inputs->table));
   return command;
 }
 

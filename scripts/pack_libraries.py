@@ -9,7 +9,10 @@ import tarfile
 from pathlib import Path
 
 ENVIRONMENT = Path(__file__).parent.parent / ".env"
-DIRECT = "cli11 gmock gtest indicators libhwy libjpeg-turbo libpng libtiff nlohmann_json zlib"
+DIRECT = (
+    "cli11 eigen gmock gtest icu indicators libdeflate libhwy libjpeg-turbo libpng libtiff "
+    "nlohmann_json zlib"
+)
 # The other machine's compiler and C library stand in for these.
 RUNTIME = ("_", "libgcc", "libstdcxx")
 
@@ -31,3 +34,5 @@ if __name__ == "__main__":
     with tarfile.open(sys.argv[1], "w:gz", compresslevel=3) as archive:
         for file in sorted(files_of(DIRECT.split())):
             archive.add(ENVIRONMENT / file, file)
+        script = next(ENVIRONMENT.glob("lib/*/site-packages/plotly/package_data/plotly.min.js"))
+        archive.add(script, "share/plotly.min.js")

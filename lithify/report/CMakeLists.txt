@@ -1,1 +1,13 @@
-lithify_library(report SOURCES pictures.cpp USES lithify::synthesis)
+lithify_library(report
+  SOURCES page.cpp pictures.cpp pore_report.cpp
+  USES lithify::pores lithify::cluster lithify::synthesis
+  PRIVATE_USES lithify::io nlohmann_json::nlohmann_json)
+
+# Plotly's Python package carries the script.
+find_package(Python REQUIRED COMPONENTS Interpreter)
+find_file(LITHIFY_PLOTLY_JS plotly.min.js REQUIRED
+  HINTS ${Python_SITELIB}/plotly/package_data PATH_SUFFIXES share)
+
+include(assets)
+file(GLOB assets CONFIGURE_DEPENDS assets/*)
+lithify_embed_assets(lithify_report ${assets} ${LITHIFY_PLOTLY_JS})

@@ -2,5 +2,9 @@ lithify_library(workflow
   SOURCES
     generate.cpp info.cpp json.cpp measure.cpp model_json.cpp sample.cpp score.cpp train.cpp
     training_inputs.cpp
-  USES lithify::io lithify::image lithify::measure lithify::synthesis lithify::report
+    pore_files.cpp pore_json.cpp pore_sections.cpp pore_table.cpp pores.cpp table_info.cpp
+    types_file.cpp
+  USES
+    lithify::io lithify::image lithify::measure lithify::pores lithify::cluster
+    lithify::synthesis lithify::report
   PRIVATE_USES nlohmann_json::nlohmann_json)

@@ -1,0 +1,117 @@
+#include "lithify/workflow/pore_sections.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lithify/core/error.h"
+#include "lithify/image/resample.h"
+#include "lithify/image/values.h"
+#include "lithify/pores/throats.h"
+
+namespace lithify {
+namespace {
+
+namespace fs = std::filesystem;
+
+Image to_display_range(const Image& image) {
+  if (image.type() == DataType::uint8) return image;
+  const auto [low, high] = value_range(image);
+  const double scale = high > low ? 255 / (high - low) : 0;
+  Image result({.shape = image.shape(), .channels = image.channels()});
+  image.visit([&, start = low](auto values) {
+    std::ranges::transform(values, result.values<std::uint8_t>().begin(), [&](double x) {
+      return static_cast<std::uint8_t>((x - start) * scale);
+    });
+  });
+  return result;
+}
+
+/// Keeps the pictures of all inputs to a size that a browser opens at once.
+std::int64_t picture_reduction(const Shape& shape, std::int64_t inputs) {
+  constexpr double most_pixels = 25e6;
+  constexpr std::int64_t longest_side = 8192;
+  const double excess = static_cast<double>(shape.size() * inputs) / most_pixels;
+  return std::max(static_cast<std::int64_t>(std::ceil(std::sqrt(excess))),
+                  divide_up(std::max(shape.y, shape.x), longest_side));
+}
+
+std::optional<double> square_pixel_size(const VoxelSize& size, const std::string& name,
+                                        const Monitor& monitor) {
+  if (!size.x || !size.y) return std::nullopt;
+  if (std::abs(*size.x / *size.y - 1) < 1e-3) return size.x;
+  monitor.note(std::format(
+      "{}: its pixels are not square ({} x {} um), so its pores are measured in pixels and their "
+      "shapes are distorted",
+      name, *size.y, *size.x));
+  return std::nullopt;
+}
+
+/// The file's name, or its whole path if another input has the same name.
+std::string input_name(const fs::path& path, std::span<const fs::path> all) {
+  const auto last_part = [](const fs::path& p) {
+    return (p.has_filename() ? p : p.parent_path()).filename();
+  };
+  if (std::ranges::count(all, path) > 1) throw InputError("{} is given twice", path.string());
+  return (std::ranges::count(all, last_part(path), last_part) > 1 ? path : last_part(path))
+      .string();
+}
+
+Segmentation pore_space_of(const Image& image, const PoreSpaceOptions& options,
+                           const std::string& name) {
+  try {
+    return find_pore_space(image, options);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace
+
+void check_options(const PoreExtraction& extraction) {
+  check_options(extraction.space);
+  if (const double ratio = extraction.throat_ratio.value_or(0.5); ratio <= 0 || ratio >= 1) {
+    throw InputError("--throat-ratio must be between 0 and 1, not {}", ratio);
+  }
+  if (const double area = extraction.min_area.value_or(0); area < 0) {
+    throw InputError("--min-area cannot be negative, as {} is", area);
+  }
+}
+
+std::vector<PoreSection> find_sections(std::span<const fs::path> images,
+                                       const PoreExtraction& extraction, const Monitor& monitor) {
+  std::vector<PoreSection> sections;
+  std::int64_t rows = 0;
+  for (std::int64_t input = 0; input < std::ssize(images); ++input) {
+    const std::string name = input_name(images[input], images);
+    SampleOptions options = extraction.sample;
+    options.kind = StackKind::sections;
+    const Image image = load_sample(images[input], options, monitor).image;
+    const Shape& shape = image.shape();
+    const Segmentation space = pore_space_of(image, extraction.space, name);
+    const std::optional<double> pixel_size = square_pixel_size(image.voxel_size(), name, monitor);
+    const std::int64_t reduction = picture_reduction(shape, std::ssize(images));
+    std::optional<Image> pictures;
+    if (!two_values(image) && reduction <= std::min(shape.y, shape.x)) {
+      pictures = to_display_range(reduction == 1 ? image : downsample(image, reduction));
+    }
+    for (std::int64_t z = 0; z < shape.z; ++z) {
+      PoreSection& section = sections.emplace_back(
+          PoreSection{.name = shape.z == 1 ? name : std::format("{} #{}", name, z + 1),
+                      .rule = space.rule,
+                      .pixel_size_um = pixel_size,
+                      .pores = find_components(space.pores.slice(z)),
+                      .first_row = rows,
+                      .input = input,
+                      .reduction = reduction});
+      if (pictures) section.picture = pictures->slice(z);
+      if (extraction.throat_ratio) {
+        section.pores = split_at_throats(section.pores, *extraction.throat_ratio, monitor);
+      }
+      rows += section.pores.size();
+      monitor.stop_if_asked();
+    }
+  }
+  return sections;
+}
+
+}  // namespace lithify
