@@ -16,7 +16,9 @@ demo: build demo/simulated-section.tif
 	$(LITHIFY) train "$(IMAGE)" -o demo/rock.lithify --steps 2500 --force $(OPTIONS)
 	$(LITHIFY) generate demo/rock.lithify -o demo/volume.tif --preview demo/volume.png --force
 	-$(LITHIFY) measure demo/volume.tif $(OPTIONS)
+	-$(LITHIFY) pores "$(IMAGE)" -o demo/pores --force $(OPTIONS)
 	@echo "Open demo/volume.png to see the volume, or demo/volume.tif in Fiji."
+	@echo "Open demo/pores/report.html to see the pore types."
 
 demo/simulated-section.tif: examples/simulate_grain_pack.py .env/installed
 	mkdir -p demo
@@ -31,6 +33,7 @@ bench: build/build.ninja
 	cmake --build --preset default
 	python benchmarks/rockflow.py
 	python benchmarks/measure.py
+	python benchmarks/pores.py
 
 lint: build/build.ninja
 	scripts/lint.sh
