@@ -2,10 +2,14 @@
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 
-# `make demo IMAGE=rock.tif OPTIONS="--pore 0"` runs on an image of your own.
+# `make demo IMAGE=rock.tif PORE=0 TRAIN="--minutes 5"` runs on an image of your own.
 IMAGE := demo/simulated-section.tif
-OPTIONS :=
+PORE :=
+TRAIN := --steps 2500
 LITHIFY := build/bin/lithify
+PORE_OPTION := $(if $(PORE),--pore $(PORE))
+# Some images, such as element maps, give a volume but have no pores to measure.
+IF_IT_HAS_PORES := $(if $(filter command line,$(origin IMAGE)),-)
 
 .PHONY: build demo test bench lint format
 
@@ -13,10 +17,10 @@ build: build/build.ninja
 	cmake --build --preset program
 
 demo: build demo/simulated-section.tif
-	$(LITHIFY) train "$(IMAGE)" -o demo/rock.lithify --steps 2500 --force $(OPTIONS)
+	$(LITHIFY) train "$(IMAGE)" -o demo/rock.lithify --force $(TRAIN) $(PORE_OPTION)
 	$(LITHIFY) generate demo/rock.lithify -o demo/volume.tif --preview demo/volume.png --force
-	-$(LITHIFY) measure demo/volume.tif $(OPTIONS)
-	-$(LITHIFY) pores "$(IMAGE)" -o demo/pores --force $(OPTIONS)
+	$(IF_IT_HAS_PORES)$(LITHIFY) measure demo/volume.tif $(PORE_OPTION)
+	$(IF_IT_HAS_PORES)$(LITHIFY) pores "$(IMAGE)" -o demo/pores --force $(PORE_OPTION)
 	@echo "Open demo/volume.png to see the volume, or demo/volume.tif in Fiji."
 	@echo "Open demo/pores/report.html to see the pore types."
 

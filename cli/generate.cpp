@@ -18,7 +18,7 @@ std::string to_text(const GenerateResult& result) {
   Summary summary;
   summary.add("Wrote", "{}{}", result.files.front().string(),
               result.files.size() > 1 ? " to " + result.files.back().string() : "");
-  summary.add("Size", "{} of {}", to_string(result.layout.shape), to_string(result.layout.type));
+  summary.add("Size", "{}, {}", to_string(result.layout.shape), describe_values(result.layout));
   summary.add("Voxel size", "{}", describe(result.layout.voxel_size, StackKind::volume));
   summary.add("Along z", "{}, temperature {:.3g}",
               sampling.interpolation == Interpolation::anchors

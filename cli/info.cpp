@@ -13,12 +13,6 @@
 namespace lithify::cli {
 namespace {
 
-std::string describe_values(const ImageLayout& layout) {
-  const std::string_view type = to_string(layout.type);
-  return layout.channels == 1 ? std::string(type)
-                              : std::format("{} channels of {}", layout.channels, type);
-}
-
 std::string to_text(const ImageInfo& info) {
   Summary summary;
   summary.add("Format", "{}", info.format);

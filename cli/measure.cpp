@@ -22,7 +22,7 @@ std::string to_text(const MeasureResult& result) {
                 physical ? std::format(" = {:.6g} {}", *physical, physical_unit) : "");
   };
   const auto along = [](char axis, std::optional<double> changes) {
-    return changes ? std::format("{} {:.4f}, ", axis, *changes) : "";
+    return changes ? std::format("{} {:.4f}  ", axis, *changes) : "";
   };
   summary.add("Sample", "{}", describe(result.shape, result.kind));
   summary.add("Voxel size", "{}", describe(result.voxel_size, result.kind));

@@ -11,7 +11,8 @@ namespace {
 
 std::string to_text(const ScoreResult& result) {
   Summary summary;
-  summary.add("These images", "{:.3f} bits per dimension", result.bits_per_dimension);
+  if (result.score.pore_rule) summary.add("Pore", "{}", *result.score.pore_rule);
+  summary.add("These images", "{:.3f} bits per dimension", result.score.bits_per_dimension);
   summary.add("The model's own", "{:.3f} bits per dimension", result.training.bits_per_dimension);
   return summary.text();
 }

@@ -18,4 +18,10 @@ std::string describe(const VoxelSize& size, StackKind kind) {
                      edge(size.x));
 }
 
+std::string describe_values(const ImageLayout& layout) {
+  const std::string_view type = to_string(layout.type);
+  return layout.channels == 1 ? std::string(type)
+                              : std::format("{} channels of {}", layout.channels, type);
+}
+
 }  // namespace lithify::cli

@@ -30,4 +30,7 @@ std::string describe(const Shape& shape, StackKind kind);
 /// Such as "2.5 um", "z unknown, y 0.5 um, x 0.5 um" or "unknown". Sections need no z.
 std::string describe(const VoxelSize& size, StackKind kind);
 
+/// Such as "uint8" or "3 channels of uint16".
+std::string describe_values(const ImageLayout& layout);
+
 }  // namespace lithify::cli

@@ -20,6 +20,8 @@ std::atomic<bool> stop_requested = false;
 
 void stop_on(int signal) {
   struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  if (signal == SIGHUP && action.sa_handler == SIG_IGN) return;  // as under nohup
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(signal, &action, nullptr);
@@ -113,6 +115,8 @@ class Display {
 Monitor terminal_monitor() {
   stop_on(SIGINT);
   stop_on(SIGTERM);
+  stop_on(SIGHUP);
+  std::signal(SIGPIPE, SIG_IGN);  // dying of a closed pipe would leave a partial file
   const auto display = std::make_shared<Display>();
   return {.on_progress = [display](const Progress& progress) { display->show_progress(progress); },
           .on_note = [display](const std::string& text) { display->show_note(text); },

@@ -78,6 +78,29 @@ std::vector<double> two_valued_blocks(const Image& image, std::array<double, 2> 
   return blocks;
 }
 
+std::vector<double> block_centres(const Image& image, Shape reduced, std::int64_t factor) {
+  std::vector<double> centres(reduced.size());
+  image.visit([&](auto values) {
+    for (std::int64_t i = 0; i < reduced.size(); ++i) {
+      const std::int64_t z = i / reduced.slice_size();
+      const std::int64_t y = i / reduced.x % reduced.y * factor + factor / 2;
+      const std::int64_t x = i % reduced.x * factor + factor / 2;
+      centres[i] = values[(z * image.shape().y + y) * image.shape().x + x];
+    }
+  });
+  return centres;
+}
+
+std::vector<double> reduced_values(const Image& image, Shape reduced, std::int64_t factor) {
+  if (const auto pair = two_values(image)) return two_valued_blocks(image, *pair, reduced, factor);
+  if (image.channels() == 1 && !count_values(image, most_labels).empty()) {
+    return block_centres(image, reduced, factor);
+  }
+  std::vector<double> means = block_sums(image, reduced, factor);
+  for (double& mean : means) mean /= static_cast<double>(factor * factor);
+  return means;
+}
+
 }  // namespace
 
 Image downsample(const Image& image, std::int64_t factor) {
@@ -91,15 +114,12 @@ Image downsample(const Image& image, std::int64_t factor) {
   if (layout.voxel_size.y) *layout.voxel_size.y *= factor;
   if (layout.voxel_size.x) *layout.voxel_size.x *= factor;
 
-  const auto pair = two_values(image);
-  const std::vector<double> blocks = pair ? two_valued_blocks(image, *pair, layout.shape, factor)
-                                          : block_sums(image, layout.shape, factor);
-  const auto divisor = static_cast<double>(pair ? 1 : factor * factor);
+  const std::vector<double> blocks = reduced_values(image, layout.shape, factor);
   Image result(layout);
   result.visit([&]<class T>(std::span<T> values) {
     std::ranges::transform(blocks, values.begin(), [&](double block) {
       // Halves go to the even neighbour, which keeps the mean.
-      return static_cast<T>(std::is_integral_v<T> ? std::rint(block / divisor) : block / divisor);
+      return static_cast<T>(std::is_integral_v<T> ? std::rint(block) : block);
     });
   });
   return result;

@@ -7,6 +7,7 @@
 
 #include "lithify/core/error.h"
 #include "lithify/core/text.h"
+#include "lithify/image/outliers.h"
 #include "lithify/image/threshold.h"
 #include "lithify/image/values.h"
 
@@ -60,7 +61,7 @@ Segmentation by_given_value(const Image& image, double value) {
 
 Segmentation by_rarer_value(const Image& image, const Labels& labels) {
   const ValueCount rarer = std::ranges::min(labels, {}, &ValueCount::count);
-  if (labels.size() > 2 || share(rarer, image) > 0.4) {
+  if (labels.size() > 2 || share(rarer, image) > largest_assumed_porosity) {
     throw InputError("cannot tell which of the values {} is pore. Say so with --pore VALUE",
                      describe(labels, image));
   }
@@ -109,7 +110,12 @@ Segmentation segment(const Image& image, const PoreRule& rule) {
   }
 
   const Labels labels = count_values(image, most_labels);
-  if (labels.empty()) return by_threshold(image, otsu_threshold(image), shade, "Otsu's threshold");
+  if (labels.empty()) {
+    const auto [usual, outliers] = clamp_outliers(image);
+    const std::string apart =
+        outliers > 0 ? std::format(" without {} extreme value(s)", outliers) : "";
+    return by_threshold(image, otsu_threshold(usual), shade, "Otsu's threshold" + apart);
+  }
   if (labels.size() == 1) {
     throw InputError("the image is blank: every voxel is {:.10g}", labels.front().value);
   }

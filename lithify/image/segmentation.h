@@ -10,6 +10,9 @@
 
 namespace lithify {
 
+/// Above this share, the rarer of two values is not taken for pore without being told.
+inline constexpr double largest_assumed_porosity = 0.4;
+
 enum class PoreShade { dark, bright };
 
 /// A shade, or the exact value that pores have.

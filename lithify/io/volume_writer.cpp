@@ -20,7 +20,8 @@ bool is_tiff(const fs::path& path) {
 
 }  // namespace
 
-void check_volume_output(const fs::path& path, const ImageLayout& layout, Overwrite overwrite) {
+void check_volume_output(const fs::path& path, const ImageLayout& layout, Overwrite overwrite,
+                         std::int64_t copies) {
   check_output(path, overwrite);
   if (!is_tiff(path) && lower_case_extension(path) != ".npy") {
     throw InputError("cannot write {}: a volume's name must end in .tif, .tiff or .npy",
@@ -30,9 +31,10 @@ void check_volume_output(const fs::path& path, const ImageLayout& layout, Overwr
     throw InputError("cannot write {}: the image has no voxels", path.string());
   }
   const double room = fs::space(fs::absolute(path).parent_path()).available;
-  if (layout.approximate_bytes() > room) {
-    throw InputError("cannot write {}: it needs {:.3g} GB, but its disk has {:.3g} GB free",
-                     path.string(), layout.approximate_bytes() / 1e9, room / 1e9);
+  const double bytes = layout.approximate_bytes() * static_cast<double>(copies);
+  if (bytes > room) {
+    throw InputError("cannot write {}: the output needs {:.3g} GB, but its disk has {:.3g} GB free",
+                     path.string(), bytes / 1e9, room / 1e9);
   }
   if (is_tiff(path)) check_imagej_layout(layout);
 }

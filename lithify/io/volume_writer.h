@@ -10,9 +10,9 @@
 namespace lithify {
 
 /// Throws InputError unless a VolumeWriter could write this file: the extension is known,
-/// check_output passes and the disk has room.
+/// check_output passes and the disk has room for `copies` of it.
 void check_volume_output(const std::filesystem::path& path, const ImageLayout& layout,
-                         Overwrite overwrite);
+                         Overwrite overwrite, std::int64_t copies = 1);
 
 /// Writes a volume a few slices at a time. The extension chooses the format: .tif or .tiff for an
 /// uncompressed ImageJ stack of any size with its voxel size, or .npy. The file appears on

@@ -4,10 +4,10 @@ find_package(ZLIB REQUIRED)
 lithify_library(synthesis
   SOURCES
     backend.cpp model.cpp patch_sampler.cpp statistics.cpp tone.cpp training_loop.cpp
-    training_set.cpp
+    training_images.cpp training_set.cpp
     rockflow/architecture.cpp rockflow/calibration.cpp rockflow/encoding.cpp
     rockflow/field_stream.cpp rockflow/generator.cpp rockflow/latent_path.cpp rockflow/pilot.cpp
-    rockflow/sampling.cpp rockflow/settings.cpp rockflow/training.cpp
+    rockflow/sampling.cpp rockflow/score.cpp rockflow/settings.cpp rockflow/training.cpp
   USES lithify::io lithify::image lithify::measure
   PRIVATE_USES hwy::hwy_contrib nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 

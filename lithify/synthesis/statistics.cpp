@@ -33,21 +33,26 @@ std::vector<ValueCount> histogram(const Image& image, std::int64_t channel_index
   return counts;
 }
 
-/// For whole numbers, the largest step that they all lie on: 16 for 12 bits saved as 16.
+/// For labels, the smallest gap. For other whole numbers, the largest step that they all lie on: 16
+/// for 12 bits saved as 16.
 double step_between(const std::vector<double>& levels) {
+  const double range = levels.back() - levels.front();
+  double smallest = range;
   std::int64_t divisor = 0;
-  for (const double level : levels) {
-    const double rise = level - levels.front();
-    if (rise != std::round(rise) || rise > 0x1p32) {
-      const bool are_labels = levels.size() <= most_labels;
-      return (levels.back() - levels.front()) / (are_labels ? std::ssize(levels) - 1 : 65535);
-    }
-    divisor = std::gcd(divisor, static_cast<std::int64_t>(rise));
+  bool are_whole = range <= 0x1p32;
+  for (std::size_t i = 1; i < levels.size(); ++i) {
+    const double gap = levels[i] - levels[i - 1];
+    smallest = std::min(smallest, gap);
+    are_whole = are_whole && gap == std::round(gap);
+    if (are_whole) divisor = std::gcd(divisor, static_cast<std::int64_t>(gap));
   }
-  return static_cast<double>(divisor);
+  if (levels.size() <= most_labels) return smallest;
+  return are_whole ? static_cast<double>(divisor) : range / 65535;
 }
 
 }  // namespace
+
+bool ChannelStatistics::has_labels() const { return levels.size() <= most_labels; }
 
 std::vector<double> ImageStatistics::deviations() const {
   std::vector<double> result(channels.size());
@@ -57,7 +62,8 @@ std::vector<double> ImageStatistics::deviations() const {
 
 std::string ImageStatistics::kind() const {
   if (is_two_valued()) return "two-valued";
-  if (channels.size() == 1) return std::format("{} gray", to_string(type));
+  if (channels.size() == 1)
+    return std::format("{} {}", to_string(type), channels[0].has_labels() ? "label" : "gray");
   return std::format("{}-channel {}", channels.size(), to_string(type));
 }
 

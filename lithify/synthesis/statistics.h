@@ -19,6 +19,9 @@ struct ChannelStatistics {
   /// first.
   std::vector<double> levels;
   std::vector<double> shares;  ///< Of the pixels, for each level.
+
+  /// Whether it has too few values to be gray; two count.
+  bool has_labels() const;
 };
 
 struct PoreStatistics {
@@ -36,14 +39,14 @@ struct ImageStatistics {
   std::int64_t slices = 0;
   std::int64_t pixels = 0;
   std::vector<ChannelStatistics> channels;
-  std::optional<PoreStatistics> pores;  ///< Empty for labels and for several channels.
+  std::optional<PoreStatistics> pores;  ///< Empty for several channels, and labels without a rule.
   double correlation_length = 0;        ///< Pixels.
   double roughness = 0;                 ///< The variogram between neighbouring pixels.
 
   bool is_two_valued() const { return channels.size() == 1 && channels[0].levels.size() == 2; }
   std::vector<double> deviations() const;
 
-  /// "two-valued", or such as "uint8 gray" or "3-channel uint16".
+  /// "two-valued", or such as "uint8 gray", "uint8 label" or "3-channel uint16".
   std::string kind() const;
 };
 

@@ -21,54 +21,6 @@ bool differ(double a, double b, double tolerance) {
   return std::abs(a - b) > tolerance * std::max(a, b);
 }
 
-void check_alike(const std::vector<NamedImage>& images) {
-  if (images.empty()) throw InputError("no image was given");
-  const NamedImage& first = images.front();
-  const NamedImage* scaled = nullptr;
-  for (const NamedImage& next : images) {
-    const auto& [name, image] = next;
-    if (image.type() != first.image.type() || image.channels() != first.image.channels()) {
-      throw InputError(
-          "{} has {} channel(s) of {}, but {} has {} of {}. Images of one rock must be saved alike",
-          name, image.channels(), to_string(image.type()), first.name, first.image.channels(),
-          to_string(first.image.type()));
-    }
-    if (const std::int64_t count = count_undefined(image); count > 0) {
-      throw InputError("{} has {} NaN or infinite values. Crop them out with --region", name,
-                       count);
-    }
-    if (!image.voxel_size().x) continue;
-    if (!scaled) scaled = &next;
-    const double pixel = image.voxel_size().x.value_or(0);
-    const double other = scaled->image.voxel_size().x.value_or(0);
-    if (differ(pixel, other, 0.02)) {
-      throw InputError("{} has pixels of {:.4g} um, but {} of {:.4g} um. Use one magnification",
-                       name, pixel, scaled->name, other);
-    }
-  }
-}
-
-/// Two-valued images that disagree on the two values would otherwise be taken for labels.
-void check_same_two_values(const std::vector<NamedImage>& images) {
-  const auto expected = two_values(images.front().image);
-  for (const auto& [name, image] : images) {
-    const auto found = two_values(image);
-    if (!expected || !found || found == expected) continue;
-    throw InputError("{} has the values {} and {}, but {} has {} and {}. Save them alike", name,
-                     (*found)[0], (*found)[1], images.front().name, (*expected)[0], (*expected)[1]);
-  }
-}
-
-void check_size(const std::vector<NamedImage>& images, std::int64_t patch, std::int64_t factor) {
-  for (const auto& [name, image] : images) {
-    const Shape size{1, image.shape().y / factor, image.shape().x / factor};
-    if (std::min(size.y, size.x) >= patch) continue;
-    throw InputError("{} is {} pixels{}, smaller than the model's patch of {} x {}", name,
-                     to_string(size),
-                     factor > 1 ? std::format(" once reduced {} times", factor) : "", patch, patch);
-  }
-}
-
 std::vector<Image> spaced_slices(const std::vector<NamedImage>& images, const Monitor& monitor) {
   std::int64_t pixels = 0;
   for (const auto& [name, image] : images) pixels += image.shape().size();
@@ -90,14 +42,25 @@ std::vector<ChannelStatistics> describe_channels(const std::vector<Image>& image
   std::vector<ChannelStatistics> channels = channel_statistics(pool_pixels(images));
   for (std::size_t c = 0; c < channels.size(); ++c) {
     channels[c].name = c < input.channel_names.size() ? input.channel_names[c] : std::to_string(c);
-    if (channels[c].levels.size() > most_labels)
-      channels[c].noise = noise_deviation(images, static_cast<std::int64_t>(c));
-    if (channels[c].levels.size() > 1) continue;
-    throw InputError("{}{} is constant (every pixel is {}), so it shows no rock",
-                     channels.size() > 1 ? std::format("channel {} of ", channels[c].name) : "",
-                     input.images.front().name, channels[c].mean);
+    if (channels[c].has_labels()) continue;
+    channels[c].noise = noise_deviation(images, static_cast<std::int64_t>(c));
   }
   return channels;
+}
+
+/// One model would learn two rocks, as it does from masks that disagree on which value is pore.
+void note_unlike_images(const TrainingSet& set, const Monitor& monitor) {
+  if (set.images.size() == 1) return;
+  std::vector<double> means(set.images.size());
+  std::ranges::transform(set.images, means.begin(), [](const Image& image) {
+    return channel_statistics(image.slice(0)).front().mean;
+  });
+  const auto [low, high] = std::ranges::minmax(means);
+  if (high - low < 0.8 * set.statistics.channels.front().deviation) return;
+  monitor.note(std::format(
+      "the images' mean values differ widely, from {:.4g} to {:.4g}. Do they show one rock, with "
+      "the same brightness and the same value for pore?",
+      low, high));
 }
 
 /// A patch should span several correlation lengths, and an image several patches.
@@ -114,7 +77,7 @@ std::int64_t choose_downsample(const TrainingSet& set, std::int64_t patch, const
   factor = std::min(factor, static_cast<std::int64_t>(std::sqrt(pixels)) / (4 * patch));
   if (factor <= 1) {
     monitor.note(std::format(
-        "the features are large (correlation length {:.0f} px) for so small an image, and will "
+        "the features are large (correlation length {:.0f} px) for the smallest image, and will "
         "come out too small. A wider field of view would help",
         length));
     return 1;
@@ -124,6 +87,14 @@ std::int64_t choose_downsample(const TrainingSet& set, std::int64_t patch, const
       "reduced {} times and voxels will be that much larger. --downsample overrides this",
       length, factor));
   return factor;
+}
+
+/// Each channel on its own, so that one with labels keeps them.
+Image reduce(const Image& image, std::int64_t factor) {
+  std::vector<Image> channels(image.channels());
+  for (std::int64_t c = 0; c < image.channels(); ++c)
+    channels[c] = downsample(channel(image, c), factor);
+  return stack_channels(channels);
 }
 
 /// Segments all the images by one rule.
@@ -185,22 +156,20 @@ VoxelSize generated_voxel_size(const std::vector<Image>& images) {
 TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
                               std::optional<std::int64_t> downsample, const Monitor& monitor) {
   check_range("--downsample", downsample.value_or(1), 1, 1000);
-  check_alike(input.images);
-  check_same_two_values(input.images);
-  check_size(input.images, patch, downsample.value_or(1));
 
   TrainingSet set;
   ImageStatistics& statistics = set.statistics;
-  set.images = spaced_slices(input.images, monitor);
+  set.images =
+      spaced_slices(checked_images(input, patch, downsample.value_or(1), monitor), monitor);
   statistics.channels = describe_channels(set.images, input);
-  const bool is_single = statistics.channels.size() == 1;
-  const bool has_labels = is_single && !statistics.is_two_valued() &&
-                          statistics.channels.front().levels.size() <= most_labels;
+  note_unlike_images(set, monitor);
   statistics.downsample = downsample ? *downsample : choose_downsample(set, patch, monitor);
   if (statistics.downsample > 1) {
-    for (Image& image : set.images) image = lithify::downsample(image, statistics.downsample);
-    // Averaging blends labels, but a volume must have the original ones.
-    if (!has_labels) statistics.channels = describe_channels(set.images, input);
+    for (Image& image : set.images) image = reduce(image, statistics.downsample);
+    statistics.channels = describe_channels(set.images, input);
+    if (std::ranges::min(statistics.deviations()) == 0) {
+      throw InputError("reduced {} times, the images are constant", statistics.downsample);
+    }
   }
   for (const Image& image : set.images) {
     statistics.slices += image.shape().z;
@@ -211,11 +180,14 @@ TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
   statistics.correlation_length = correlation_length(set.images, statistics.deviations());
   statistics.roughness = in_plane_variogram(set.images, 1, statistics.deviations());
   set.symmetries = find_symmetries(set, monitor);
+  const bool has_labels = !statistics.is_two_valued() &&
+                          std::ranges::any_of(statistics.channels, &ChannelStatistics::has_labels);
   if (has_labels) {
     monitor.note("labels are modelled as gray levels, so middle ones tend to coat the others");
-  } else if (is_single) {
-    find_pores(set, input.pore_rule);
   }
+  const bool has_rule = input.pore_rule.pore || input.pore_rule.threshold;
+  if (statistics.channels.size() == 1 && (has_rule || !has_labels))
+    find_pores(set, input.pore_rule);
   return set;
 }
 

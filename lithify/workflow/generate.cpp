@@ -56,7 +56,8 @@ GenerateResult generate(const Model& model, const std::filesystem::path& file,
   const rockflow::Sampling sampling = rockflow::choose_sampling(model, options.sampling);
   ImageLayout layout = rockflow::volume_layout(model, sampling, options.shape);
   layout.voxel_size = options.voxel_size.value_or(layout.voxel_size);
-  for (const auto& path : files) check_volume_output(path, layout, options.overwrite);
+  for (const auto& path : files)
+    check_volume_output(path, layout, options.overwrite, options.count);
   if (options.preview) check_preview(*options.preview, options.overwrite);
 
   const Hardware hardware = backend().choose(options.hardware);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "lithify/synthesis/rockflow/training.h"
 #include "lithify/workflow/json.h"
 
 namespace lithify {
@@ -17,7 +16,13 @@ void match_order(std::vector<Modality>& modalities,
   const auto is_known = [&](const Modality& modality) {
     return position(modality) != channels.end();
   };
-  if (std::ranges::all_of(modalities, is_known)) std::ranges::sort(modalities, {}, position);
+  if (std::ranges::none_of(modalities, is_known)) return;
+  if (const auto other = std::ranges::find_if_not(modalities, is_known);
+      other != modalities.end()) {
+    throw InputError("the model has no modality named {}; 'lithify info' lists its channels",
+                     other->name);
+  }
+  std::ranges::sort(modalities, {}, position);
 }
 
 }  // namespace
@@ -26,17 +31,14 @@ ScoreResult score(const Model& model, const TrainingInputs& inputs, const ScoreO
                   const Monitor& monitor) {
   TrainingInputs ordered = inputs;
   match_order(ordered.modalities, model.images.channels);
-  const TrainingImages images = load_training_images(ordered, monitor);
-  if (model.images.downsample > 1) {
-    monitor.note(std::format("the images are reduced {} times, as the model's were",
-                             model.images.downsample));
-  }
-  return {rockflow::bits_per_dimension(model, images, options.device, options.seed, monitor),
+  return {rockflow::score(model, load_training_images(ordered, monitor), options.device,
+                          options.seed, monitor),
           model.training};
 }
 
 std::string to_json(const ScoreResult& result) {
-  return json_text({{"bits_per_dimension", result.bits_per_dimension},
+  return json_text({{"bits_per_dimension", result.score.bits_per_dimension},
+                    {"pore_rule", or_null(result.score.pore_rule)},
                     {"model_bits_per_dimension", result.training.bits_per_dimension}});
 }
 

@@ -5,6 +5,7 @@
 
 #include "lithify/synthesis/device.h"
 #include "lithify/synthesis/model.h"
+#include "lithify/synthesis/rockflow/score.h"
 #include "lithify/workflow/training_inputs.h"
 
 namespace lithify {
@@ -15,7 +16,7 @@ struct ScoreOptions {
 };
 
 struct ScoreResult {
-  double bits_per_dimension = 0;
+  rockflow::Score score;
   TrainingRecord training;  ///< With the model's score on its own images, to compare.
 };
 

@@ -6,15 +6,35 @@
 #include "lithify/workflow/model_json.h"
 
 namespace lithify {
+namespace {
+
+std::filesystem::path samples_beside(std::filesystem::path file) {
+  if (file.extension() == ".lithify") file.replace_extension();
+  return file += ".samples.png";
+}
+
+void check_is_no_input(const std::filesystem::path& file, const TrainingInputs& inputs) {
+  std::vector<std::filesystem::path> paths = inputs.images;
+  for (const Modality& modality : inputs.modalities) paths.push_back(modality.path);
+  for (const std::filesystem::path& path : paths) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(file, path, missing)) continue;
+    throw InputError("{} is also an input, so the model needs another name", file.string());
+  }
+}
+
+}  // namespace
 
 TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& file,
                   rockflow::TrainingOptions options, Overwrite overwrite, const Monitor& monitor) {
   const Stopwatch clock;
-  const auto samples = std::filesystem::path(file).replace_extension(".samples.png");
+  const auto samples = samples_beside(file);
+  check_is_no_input(file, inputs);
   check_output(file, overwrite);
   check_output(samples, overwrite);
   const TrainingImages images = load_training_images(inputs, monitor);
 
+  const bool had_samples = std::filesystem::exists(samples);
   bool has_drawn = false;
   options.on_samples = [&, also = options.on_samples](const Image& real, const Image& generated) {
     write_image(samples, draw_comparison(real, generated), Overwrite::yes);
@@ -28,7 +48,7 @@ TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& fil
     return {file, samples, std::move(trained), clock.seconds()};
   } catch (...) {
     std::error_code ignored;
-    if (has_drawn) std::filesystem::remove(samples, ignored);
+    if (has_drawn && !had_samples) std::filesystem::remove(samples, ignored);
     throw;
   }
 }

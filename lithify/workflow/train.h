@@ -16,7 +16,7 @@ struct TrainResult {
 };
 
 /// Trains a model and saves it as `file`, with a picture of samples beside it. If anything fails,
-/// neither appears.
+/// no new file is left.
 TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& file,
                   rockflow::TrainingOptions options = {}, Overwrite overwrite = Overwrite::no,
                   const Monitor& monitor = {});

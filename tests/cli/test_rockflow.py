@@ -225,6 +225,67 @@ def test_score_tells_its_rock_from_others(lithify, model, tmp_path):
     assert score(1) > held_out + 0.3
 
 
+def test_score_keeps_to_the_models_pores_and_scale(lithify, refuses, rock, tmp_path):
+    model = tmp_path / "m"
+    lithify("train", rock, "-o", model, *BRIEF, "--pore", 30, "--downsample", 2)
+    assert lithify("score", model, rock) == lithify("score", model, rock, "--pore", 30)
+    assert "reduced 2 times" in lithify.run("score", model, rock).stderr
+    assert "reduced" not in lithify.run("score", model, rock, "--voxel-size", "5um").stderr
+    assert "no whole factor" in refuses("score", model, rock, "--voxel-size", "3.5um")
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_a_hot_pixel_changes_nothing(lithify, tmp_path, dtype):
+    def describe(image):
+        path = save(tmp_path / "a.tif", image)
+        trained = lithify("train", path, "-o", tmp_path / "m", *BRIEF, "--force")
+        keys = ("porosity", "correlation_length_voxels", "bits_per_dimension")
+        return [lithify("measure", path)["porosity"], *(trained[key] for key in keys)]
+
+    image = gray_rock().astype(dtype)
+    expected = describe(image)
+    image[80, 80] = 65535
+    assert describe(image) == pytest.approx(expected, rel=0.01)
+
+
+def test_labels_keep_their_values_and_strays_are_merged(lithify, generate, refuses, tmp_path):
+    labels = np.array([7, 100, 255], np.uint8)[
+        np.digitize(smooth_field((200, 200), 5), [-0.8, 0.5])
+    ]
+    train = ("train", save(tmp_path / "a.tif", labels), "-o", tmp_path / "m", *TINY, "--steps", 150)
+    assert "matches no voxel" in refuses(*train, "--pore", 9)
+    trained = lithify(*train, "--pore", 7, "--downsample", 2)
+    assert trained["porosity"] == pytest.approx(np.mean(labels == 7), abs=0.002)
+    values, counts = np.unique(generate(tmp_path / "m", 100), return_counts=True)
+    assert values.tolist() == [7, 100, 255]
+    assert counts / 1e6 == pytest.approx([np.mean(labels == value) for value in values], abs=0.02)
+
+    mask = np.where(labels == 7, 0, 255).astype(np.uint8)
+    mask[3, 3] = 250
+    lithify("train", save(tmp_path / "b.tif", mask), "-o", tmp_path / "n", *BRIEF)
+    assert np.unique(generate(tmp_path / "n", 40)).tolist() == [0, 255]
+
+
+def test_berea_keeps_its_porosity_and_isotropy(lithify, generate, shared, tmp_path):
+    slices = shared / "data/berea-slices.tif"
+    lithify("train", slices, "-o", tmp_path / "m", "--steps", 600)
+    volumes = [generate(tmp_path / "m", 200, "--seed", seed) == 0 for seed in range(8)]
+    real = tifffile.imread(slices) == 0
+    assert np.mean(volumes) == pytest.approx(real.mean(), rel=0.03)
+    changes = np.mean([phase_changes(volume) for volume in volumes], axis=0)
+    assert changes == pytest.approx(np.mean(phase_changes(real)[1:]), rel=0.1)
+    assert changes.max() < 1.1 * changes.min()
+
+
+def test_element_maps_keep_their_correlations(lithify, generate, shared, tmp_path):
+    files = sorted((shared / "data/element-maps").iterdir())
+    modalities = [f"--modality={file.stem}={file}" for file in files]
+    lithify("train", *modalities, "-o", tmp_path / "m", *TINY, "--steps", 400)
+    real = np.corrcoef([tifffile.imread(file).ravel() for file in files])
+    made = np.corrcoef(generate(tmp_path / "m", 96).reshape(-1, 3).T)
+    assert made == pytest.approx(real, abs=0.1)
+
+
 def test_pictures(lithify, model, tmp_path):
     lithify(
         "generate", model, "-o", tmp_path / "v.npy", "--size", 64, "--preview", tmp_path / "v.png"
@@ -257,13 +318,22 @@ def test_a_rate_that_diverges_is_lowered_or_reported(lithify, rock, tmp_path):
     assert not any((tmp_path / "failed").iterdir())
 
 
-def test_an_interrupted_volume_leaves_nothing(lithify, model, tmp_path):
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_volume_leaves_nothing(lithify, model, tmp_path, interruption):
     command = [lithify.path, "generate", model, "-o", tmp_path / "v.tif", "--size", "9000,200,200"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert "Generating" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(interruption)
         assert process.wait() == 1
     assert not any(tmp_path.iterdir())
+
+
+def test_a_closed_pipe_does_not_stop_a_volume(lithify, model, tmp_path):
+    command = [lithify.path, "generate", model, "-o", tmp_path / "v.npy", "--size", "160"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        process.stderr.close()
+        assert process.wait() == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["v.npy"]
 
 
 def test_the_paper_preset_is_the_published_model(lithify, rock, tmp_path):
@@ -311,6 +381,14 @@ def test_bad_images_are_refused(refuses, rock, model, tmp_path):
     assert "trained on two-valued" in refuses("score", model, gray)
 
     train = ("train", "-o", tmp_path / "m")
+    assert "flat.tif is constant" in refuses(*train, rock, tmp_path / "flat.tif")
+    assert "more than two values" in refuses(*train, rock, gray)
+    assert "one channel" in refuses(
+        *train, f"--modality=a={gray}", f"--modality=b={gray}", "--pore", 0
+    )
+    colours = np.array([[0, 0, 255], [255, 255, 0]], np.uint8)
+    Image.fromarray(colours[(gray_rock() > 99).astype(int)]).save(tmp_path / "mask.png")
+    assert "colour mask" in refuses(*train, tmp_path / "mask.png")
     assert "aligned" in refuses(*train, "--modality", f"a={gray}", "--modality", f"b={rock}")
     assert "saved alike" in refuses(
         *train, gray, save(tmp_path / "deep.tif", gray_rock().astype(np.uint16))
@@ -332,6 +410,9 @@ def test_bad_calls_are_refused(refuses, rock, model, tmp_path):
         ((*train, "--steps", 0), "--steps"),
         ((*train, "--patch", 50), "multiple of 16"),
         ((*train, "--downsample", 4), "reduced 4 times"),
+        ((*train, "--patch", 1024, "--batch", 1024, "--depth", 128), "memory"),
+        (("train", rock, "-o", rock, "--force"), "also an input"),
+        ((*generate, "--size", 1000, "--count", 100_000), "GB"),
         (("train", rock, "-o", model), "--force"),
         (("train", rock, "-o", tmp_path / "nowhere/m"), "nowhere"),
         (("train", "-o", tmp_path / "m"), "--modality"),

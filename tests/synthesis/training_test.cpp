@@ -33,9 +33,9 @@ TEST(PatchSampler, SharesThePixelsOutBetweenTrainingAndHoldingOut) {
   std::set<float> seen = values_of(sampler.draw(5000, RandomKey(0)));
   const std::set<float> held_out = values_of(sampler.held_out());
   EXPECT_EQ(held_out.size(), 10 * 4);
-  EXPECT_EQ(seen.size(), 3 * 10 * 14 - held_out.size());
+  EXPECT_EQ(seen.size(), 420 - held_out.size());
   seen.insert(held_out.begin(), held_out.end());
-  EXPECT_EQ(seen.size(), 3 * 10 * 14);
+  EXPECT_EQ(seen.size(), 420);
 }
 
 TEST(PatchSampler, UsesOnlyTheGivenSymmetries) {

@@ -20,7 +20,8 @@ Sampling sampling_of(Preset preset, const Model& model) {
 }
 
 void check_tone(const Sampling& sampling, const ImageStatistics& images) {
-  if (sampling.segments() && !images.pores) {
+  const bool has_labels = images.channels[0].has_labels() && !images.is_two_valued();
+  if (sampling.segments() && (!images.pores || has_labels)) {
     throw InputError("--threshold needs a model of gray or two-valued images, but this one has {}",
                      images.channels.size() > 1 ? "several channels" : "labels");
   }

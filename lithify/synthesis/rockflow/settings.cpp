@@ -29,7 +29,8 @@ Settings Settings::of(Preset preset) {
 
 void Settings::check() const {
   architecture.check();
-  check_range("--patch", patch, 2 * architecture.stride(), 1024);
+  check_range(std::format("with {} levels, --patch", architecture.levels), patch,
+              2 * architecture.stride(), 1024);
   check_range("--batch", batch, 1, 1024);
   check_range("the margin", margin, 0, 64);
   if (rate <= 0) throw InputError("--rate must be positive, not {}", rate);

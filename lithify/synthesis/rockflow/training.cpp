@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lithify/core/check.h"
+#include "lithify/core/memory.h"
 #include "lithify/synthesis/backend.h"
 #include "lithify/synthesis/patch_sampler.h"
 #include "lithify/synthesis/rockflow/calibration.h"
@@ -28,6 +29,11 @@ Settings choose_settings(const TrainingOptions& options, std::int64_t channels) 
   // Adam moves every weight by about the rate, so wider layers need a lower one.
   settings.rate = options.rate.value_or(settings.rate / std::sqrt(channels));
   settings.check();
+  // Each step keeps a few copies of the batch for its gradient; fitting actnorm, a hidden layer's.
+  const std::int64_t bytes_per_pixel = 40 * channels * architecture.depth + 4 * architecture.hidden;
+  check_memory(
+      std::format("training with --patch {} and --batch {}", settings.patch, settings.batch),
+      static_cast<double>(bytes_per_pixel * settings.batch * settings.patch * settings.patch));
   return settings;
 }
 
@@ -121,39 +127,6 @@ Trained train(const TrainingImages& images, const TrainingOptions& options,
   calibrate(*backend().flow(settings.architecture, model.weights, hardware), model,
             calibration_voxels(settings, schedule, result.steps), monitor);
   return {std::move(model), hardware, result.step_seconds, result.recoveries};
-}
-
-double bits_per_dimension(const Model& model, const TrainingImages& images, Device device,
-                          std::uint64_t seed, const Monitor& monitor) {
-  const Settings& settings = model.settings;
-  const TrainingSet set = make_training_set(images, settings.patch, model.images.downsample);
-  if (set.statistics.kind() != model.images.kind()) {
-    throw InputError("{} is {}, but the model was trained on {} images", images.images.front().name,
-                     set.statistics.kind(), model.images.kind());
-  }
-  // In float32, so that scores from different machines can be compared.
-  const auto flow =
-      backend().flow(settings.architecture, model.weights, {device, Precision::float32});
-  const Encoding encoding(model.images, settings.preset);
-  double total = 0;
-  std::int64_t count = 0;
-  std::int64_t slices = 0;
-  for (const Image& fields : encoding.fields(set)) {
-    for (std::int64_t z = 0; z < fields.shape().z; ++z, ++slices) {
-      monitor.report(
-          {"Scoring", static_cast<double>(slices) / static_cast<double>(set.statistics.slices)});
-      const Image patches = cover_with_patches(fields.slice(z), settings.patch);
-      const double loss = flow->loss(encoding.with_noise(patches, RandomKey(seed)[slices]));
-      total += loss * static_cast<double>(patches.shape().z);
-      count += patches.shape().z;
-    }
-  }
-  monitor.report({"Scoring", 1});
-  if (!std::isfinite(total)) {
-    throw InputError("{} is so unlike the model's images that its likelihood overflows",
-                     images.images.front().name);
-  }
-  return encoding.bits_per_dimension(total / static_cast<double>(count));
 }
 
 }  // namespace lithify::rockflow

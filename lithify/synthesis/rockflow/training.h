@@ -40,9 +40,4 @@ struct Trained {
 Trained train(const TrainingImages& images, const TrainingOptions& options = {},
               const Monitor& monitor = {});
 
-/// The model's negative log-likelihood of the images, prepared as its own were and covered with
-/// patches. Throws InputError if they are of another kind.
-double bits_per_dimension(const Model& model, const TrainingImages& images, Device device,
-                          std::uint64_t seed, const Monitor& monitor = {});
-
 }  // namespace lithify::rockflow

@@ -1,0 +1,75 @@
+#include "lithify/image/outliers.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "lithify/core/random.h"
+#include "lithify/image/stacking.h"
+#include "lithify/image/values.h"
+
+namespace lithify {
+namespace {
+
+std::array<double, 2> usual_range(const Image& image, std::int64_t channel) {
+  constexpr std::int64_t samples = 10'000;
+  constexpr std::int64_t tail = samples / 1000;
+  std::vector<double> sample(samples);
+  image.visit([&](auto values) {
+    for (std::int64_t i = 0; i < samples; ++i) {
+      sample[i] = values[RandomKey(i).below(image.shape().size()) * image.channels() + channel];
+    }
+  });
+  std::ranges::nth_element(sample, sample.begin() + tail);
+  const double low = sample[tail];
+  std::ranges::nth_element(sample, sample.end() - 1 - tail);
+  return {low, sample[samples - 1 - tail]};
+}
+
+/// `replace(value, channel)` gives each value of a copy.
+template <class Replace>
+Cleaned replace_values(const Image& image, Replace replace) {
+  Cleaned result{.image = stack_slices(std::array{image})};
+  result.image.visit([&]<class T>(std::span<T> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto value = static_cast<T>(replace(values[i], i % image.channels()));
+      if (value != values[i]) ++result.changed;
+      values[i] = value;
+    }
+  });
+  return result;
+}
+
+}  // namespace
+
+Cleaned clamp_outliers(const Image& image) {
+  std::vector<std::array<double, 2>> usual(image.channels());
+  const auto clamped = [&](double value, std::int64_t c) {
+    const auto [low, high] = usual[c];
+    const double near = std::clamp(value, low, high);
+    return high > low && std::abs(value - near) > 20 * (high - low) ? near : value;
+  };
+  bool has_outliers = false;
+  for (std::int64_t c = 0; c < image.channels(); ++c) {
+    usual[c] = usual_range(image, c);
+    for (const double end : value_range(channel(image, c))) has_outliers |= clamped(end, c) != end;
+  }
+  return has_outliers ? replace_values(image, clamped) : Cleaned{image};
+}
+
+Cleaned merge_stray_labels(const Image& image) {
+  std::vector<ValueCount> labels = count_values(image, most_labels);
+  const auto is_stray = [&](const ValueCount& label) {
+    return 2000 * label.count < image.shape().size();
+  };
+  if (image.channels() > 1 || std::erase_if(labels, is_stray) == 0 || labels.size() < 2)
+    return {image};
+  return replace_values(image, [&](double value, std::int64_t /*channel*/) {
+    return std::ranges::min(labels, {},
+                            [&](const ValueCount& label) { return std::abs(label.value - value); })
+        .value;
+  });
+}
+
+}  // namespace lithify

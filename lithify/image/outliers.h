@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lithify/core/image.h"
+
+namespace lithify {
+
+struct Cleaned {
+  Image image;               ///< The original itself if nothing had to change.
+  std::int64_t changed = 0;  ///< Values.
+};
+
+/// Pulls in hot pixels and the like, which would outweigh the rock in any variance: values that lie
+/// 20 times its width outside the range that holds 99.8% of their channel. They go to its nearer
+/// end.
+Cleaned clamp_outliers(const Image& image);
+
+/// In a single-channel image of labels, gives those that cover under 0.05% the nearest other value.
+Cleaned merge_stray_labels(const Image& image);
+
+}  // namespace lithify
