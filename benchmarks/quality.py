@@ -1,6 +1,6 @@
 """Trains RockFlow on the slices of two real rocks, and sets its volumes beside the real ones.
 
-    LITHIFY_TEST_DATA=... python quality.py [SEED]
+    LITHIFY_TEST_DATA=... python quality.py [SEED [berea|ketton]]
 
 Each row is the mean over eight 200³ volumes; for the real rock, over its eight corner cubes.
 """
@@ -65,7 +65,7 @@ if __name__ == "__main__":
     shared = shared_folder()
     if not shared:
         sys.exit("This needs real rock images: set LITHIFY_TEST_DATA.")
-    for rock in ("berea", "ketton"):
+    for rock in sys.argv[2:] or ("berea", "ketton"):
         with tempfile.TemporaryDirectory() as scratch:
             files = (shared / f"data/{rock}-slices.tif", shared / f"data/{rock}.tif")
             compare(*files, seed=sys.argv[1] if sys.argv[1:] else "0", folder=Path(scratch))
