@@ -3,8 +3,8 @@ find_package(ZLIB REQUIRED)
 
 lithify_library(synthesis
   SOURCES
-    backend.cpp model.cpp patch_sampler.cpp statistics.cpp tone.cpp training_loop.cpp
-    training_images.cpp training_set.cpp
+    backend.cpp channel_mixing.cpp model.cpp patch_sampler.cpp statistics.cpp tone.cpp
+    training_loop.cpp training_images.cpp training_set.cpp
     rockflow/architecture.cpp rockflow/calibration.cpp rockflow/encoding.cpp
     rockflow/field_stream.cpp rockflow/generator.cpp rockflow/latent_path.cpp rockflow/pilot.cpp
     rockflow/sampling.cpp rockflow/score.cpp rockflow/settings.cpp rockflow/training.cpp

@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelStatistics, name, mean, deviation, noi
                                    shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PoreStatistics, rule, is_dark, porosity, chord_length)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageStatistics, type, voxel_size, downsample, slices, pixels,
-                                   channels, pores, correlation_length, roughness)
+                                   channels, correlations, pores, correlation_length, roughness)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, seed, steps, bits_per_dimension, is_held_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToneCurve, thresholds, levels)
 
@@ -58,7 +58,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, interpolation, anchor_spacing, temp
                                    median_radius, tone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CalibratedTone, sampling, curves)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Process, length, deviation)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, processes, pilot_voxels, tones)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, processes, mixing, pilot_voxels, tones)
 
 }  // namespace rockflow
 
@@ -91,6 +91,8 @@ void check_consistent(const Model& model) {
                 std::ranges::min(channel.shares) >= 0,
             "histograms");
   }
+  const std::int64_t mixing = std::ssize(model.calibration.mixing);
+  require(mixing == 0 || mixing == channels * channels, "channels");
   require(model.images.pores || !model.images.is_two_valued(), "phases");
   require(std::ssize(model.calibration.processes) == model.settings.architecture.levels, "levels");
   for (const auto& [length, deviation] : model.calibration.processes) {

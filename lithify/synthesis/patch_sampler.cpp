@@ -47,25 +47,26 @@ PatchSampler::PatchSampler(std::vector<Image> images, std::int64_t patch, Symmet
     : patch_(patch), symmetries_(symmetries) {
   std::int64_t pixels = 0;
   for (const Image& image : images) pixels += image.shape().size();
-  std::int64_t wanted = std::min(pixels / 20, most_held_out_pixels);
+  std::int64_t wanted =
+      pixels < 4 * patch * patch ? 0 : std::min(pixels / 20, most_held_out_pixels);
   std::vector<Image> held_out = {make_patches(0, patch, images.front().channels())};
   std::int64_t positions = 0;
   for (const Image& image : images) {
     for (std::int64_t z = 0; z < image.shape().z; ++z) {
-      Shape usable = image.slice(z).shape();
-      const bool is_wide = usable.x >= usable.y;
-      std::int64_t& longer = is_wide ? usable.x : usable.y;
-      const std::int64_t strip_pixels = patch * std::min(usable.y, usable.x);
-      if (wanted > 0 && 4 * strip_pixels <= pixels) {
-        const Range strip{longer - patch, longer};
-        const Region region = is_wide ? Region{.x = strip} : Region{.y = strip};
-        held_out.push_back(cover_with_patches(crop(image.slice(z), region), patch));
-        wanted -= strip_pixels;
-        longer -= patch;
+      const Image slice = image.slice(z);
+      const Shape& shape = slice.shape();
+      const Shape starts{1, shape.y - patch + 1, shape.x - patch + 1};
+      Shape corner;
+      if (wanted > 0) {
+        const std::int64_t length = std::clamp(wanted / patch, patch, std::min(shape.y, shape.x));
+        corner = shape.x >= shape.y ? Shape{1, length, patch} : Shape{1, patch, length};
+        const Region region{.y = Range{shape.y - corner.y, shape.y},
+                            .x = Range{shape.x - corner.x, shape.x}};
+        held_out.push_back(cover_with_patches(crop(slice, region), patch));
+        wanted -= std::min(corner.size() + patch, wanted);
       }
-      if (longer < patch) continue;
-      positions += (usable.y - patch + 1) * (usable.x - patch + 1);
-      areas_.push_back({image.slice(z), usable, positions});
+      positions += starts.size() - std::min(corner.y, starts.y) * std::min(corner.x, starts.x);
+      areas_.push_back({slice, corner, positions});
     }
   }
   held_out_ = stack_slices(held_out);
@@ -79,8 +80,16 @@ Image PatchSampler::draw(std::int64_t count, RandomKey key) const {
                                                  &Area::positions_end);
     const bool half_turn = choose(1, 2) == 1;
     const bool mirror = symmetries_.mirror && choose(2, 2) == 1;
-    copy_patch(area.slice, choose(3, area.usable.y - patch_ + 1),
-               choose(4, area.usable.x - patch_ + 1),
+    const Shape last{1, area.slice.shape().y - patch_, area.slice.shape().x - patch_};
+    std::int64_t top = 0;
+    std::int64_t left = 0;
+    for (int attempt = 0;
+         attempt == 0 || (top > last.y - area.held_out.y && left > last.x - area.held_out.x);
+         ++attempt) {
+      top = key[i][3][attempt].below(last.y + 1);
+      left = key[i][4][attempt].below(last.x + 1);
+    }
+    copy_patch(area.slice, top, left,
                {half_turn, half_turn != mirror, symmetries_.transpose && choose(5, 2) == 1},
                patches.slice(i));
   }

@@ -12,8 +12,8 @@ namespace lithify {
 /// Cuts square patches from float32 images that are at least one patch wide and high.
 class PatchSampler {
  public:
-  /// Strips along the far edge of the first slices are held out: about 5% of the pixels, or none
-  /// if one strip would take over a quarter.
+  /// Strips in the far corner of the first slices are held out: about 5% of the pixels, or none if
+  /// they make fewer than four patches.
   PatchSampler(std::vector<Image> images, std::int64_t patch, Symmetries symmetries);
 
   /// Random patches as the slices of one image, none touching a held-out pixel.
@@ -25,7 +25,7 @@ class PatchSampler {
  private:
   struct Area {
     Image slice;
-    Shape usable;                ///< From its first pixel.
+    Shape held_out;              ///< The size of its held-out corner.
     std::int64_t positions_end;  ///< Of patches, in this area and those before it.
   };
 

@@ -39,6 +39,7 @@ struct ImageStatistics {
   std::int64_t slices = 0;
   std::int64_t pixels = 0;
   std::vector<ChannelStatistics> channels;
+  std::vector<double> correlations;     ///< Between the channels, as a row-major matrix.
   std::optional<PoreStatistics> pores;  ///< Empty for several channels, and labels without a rule.
   double correlation_length = 0;        ///< Pixels.
   double roughness = 0;                 ///< The variogram between neighbouring pixels.
@@ -52,6 +53,9 @@ struct ImageStatistics {
 
 /// Each channel's, without name and noise, from an image of finite values.
 std::vector<ChannelStatistics> channel_statistics(const Image& image);
+
+/// Pearson's coefficients as a row-major matrix; 0 beside a constant channel.
+std::vector<double> channel_correlations(const Image& image);
 
 /// One channel's values in ascending order; from a large image, a few million spread over it.
 std::vector<double> sorted_values(const Image& image, std::int64_t channel);

@@ -31,6 +31,15 @@ ToneCurve match_shares(const Image& fields, std::int64_t channel, const std::vec
   return curve;
 }
 
+std::vector<ToneCurve> match_histograms(const Image& fields, const ImageStatistics& images) {
+  std::vector<ToneCurve> curves;
+  curves.reserve(images.channels.size());
+  for (const ChannelStatistics& channel : images.channels) {
+    curves.push_back(match_shares(fields, std::ssize(curves), channel.levels, channel.shares));
+  }
+  return curves;
+}
+
 Image apply_tone(const Image& fields, const std::vector<ToneCurve>& curves, DataType type) {
   ImageLayout layout = fields.layout();
   layout.type = type;

@@ -18,6 +18,9 @@ struct ToneCurve {
 ToneCurve match_shares(const Image& fields, std::int64_t channel, const std::vector<double>& levels,
                        const std::vector<double>& shares);
 
+/// The curves that give `fields` the training images' histograms, or their porosity.
+std::vector<ToneCurve> match_histograms(const Image& fields, const ImageStatistics& images);
+
 /// Applies one curve to each channel of a float32 image.
 Image apply_tone(const Image& fields, const std::vector<ToneCurve>& curves, DataType type);
 

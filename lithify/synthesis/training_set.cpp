@@ -175,6 +175,7 @@ TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
     statistics.slices += image.shape().z;
     statistics.pixels += image.shape().size();
   }
+  statistics.correlations = channel_correlations(pool_pixels(set.images));
   statistics.type = set.images.front().type();
   statistics.voxel_size = generated_voxel_size(set.images);
   statistics.correlation_length = correlation_length(set.images, statistics.deviations());

@@ -283,7 +283,7 @@ def test_element_maps_keep_their_correlations(lithify, generate, shared, tmp_pat
     lithify("train", *modalities, "-o", tmp_path / "m", *TINY, "--steps", 400)
     real = np.corrcoef([tifffile.imread(file).ravel() for file in files])
     made = np.corrcoef(generate(tmp_path / "m", 96).reshape(-1, 3).T)
-    assert made == pytest.approx(real, abs=0.1)
+    assert made == pytest.approx(real, abs=0.06)
 
 
 def test_pictures(lithify, model, tmp_path):

@@ -32,7 +32,7 @@ TEST(PatchSampler, SharesThePixelsOutBetweenTrainingAndHoldingOut) {
   const PatchSampler sampler({numbered({3, 10, 14})}, 4, {.mirror = true, .transpose = true});
   std::set<float> seen = values_of(sampler.draw(5000, RandomKey(0)));
   const std::set<float> held_out = values_of(sampler.held_out());
-  EXPECT_EQ(held_out.size(), 10 * 4);
+  EXPECT_EQ(held_out.size(), 20);
   EXPECT_EQ(seen.size(), 420 - held_out.size());
   seen.insert(held_out.begin(), held_out.end());
   EXPECT_EQ(seen.size(), 420);

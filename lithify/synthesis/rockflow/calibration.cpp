@@ -6,21 +6,22 @@
 #include <functional>
 
 #include "lithify/measure/variogram.h"
+#include "lithify/synthesis/channel_mixing.h"
 #include "lithify/synthesis/rockflow/pilot.h"
 #include "lithify/synthesis/rockflow/sampling.h"
 
 namespace lithify::rockflow {
 namespace {
 
-/// Each level's length over that of the finer one. Fitting each level on its own matches the
-/// variogram no better, and breaks pores into specks.
-constexpr double length_growth = 1.3;
+/// Each level's length over that of the finer one. Gray has texture at every scale, so its lengths
+/// double as the scales do; in two phases, short fine lengths would break pores into specks.
+double length_growth(const ImageStatistics& images) { return images.is_two_valued() ? 1.3 : 2; }
 
 /// The logarithm of a ratio of variograms, kept finite when a poor model makes one of them zero.
 double log_ratio(double value, double target) { return std::log((value + 1e-9) / (target + 1e-9)); }
 
-/// Takes up to three secant steps from `adjust(0)` towards an error of zero, which rises with x at
-/// about `slope`. Ends adjusted to the best x within the bounds, and returns its error.
+/// Takes up to three secant steps from `adjust(0)` towards an error of zero, which usually rises
+/// with x at about `slope`. Ends adjusted to the best x within the bounds, and returns its error.
 double solve(const std::function<void(double)>& adjust, const std::function<double()>& error,
              double slope, double bound) {
   double x = 0;
@@ -32,7 +33,9 @@ double solve(const std::function<void(double)>& adjust, const std::function<doub
     if (next == x) break;
     adjust(next);
     const double at_next = error();
-    slope = std::max((at_next - at_x) / (next - x), slope / 4);
+    const double found = (at_next - at_x) / (next - x);
+    slope =
+        std::copysign(std::max(std::abs(found), std::abs(slope) / 4), step == 0 ? found : slope);
     x = next;
     at_x = at_next;
     if (std::abs(at_x) < std::abs(best.second)) best = {x, at_x};
@@ -78,10 +81,10 @@ class Calibrator {
   /// Scales all lengths alike, to match the variogram along z to that in the plane.
   double fit_lengths() {
     const auto adjust = [&](double x) {
-      for (double length = images_->correlation_length / 2 / std::exp(x);
+      for (double length = images_->correlation_length / 3 / std::exp(x);
            Process& process : *processes_) {
         process.length = std::clamp(length, 0.3, 100.0);
-        length *= length_growth;
+        length *= length_growth(*images_);
       }
     };
     // Between neighbours, gray differs mostly by noise, which no length changes.
@@ -123,12 +126,15 @@ void note_shortfalls(double roughness, double anisotropy, const Monitor& monitor
 void calibrate(const Flow& flow, Model& model, std::int64_t voxels, const Monitor& monitor) {
   Calibration& result = model.calibration;
   result = {.processes = std::vector<Process>(model.settings.architecture.levels),
+            .mixing = {},
             .pilot_voxels = voxels / 6,
             .tones = {}};
   Pilot pilot(flow, model, voxels, monitor);
   Calibrator calibrator(pilot, model, voxels / 14);
   const double roughness = calibrator.fit_deviations();
   const double anisotropy = calibrator.fit_lengths();
+  if (model.images.channels.size() > 1)
+    result.mixing = fit_mixing(pilot.fields({}, voxels / 14), model.images);
   for (const Preset preset : {Preset::compact, Preset::paper}) {
     const Sampling sampling = choose_sampling(model, {.preset = preset});
     // A porosity to a percent takes hundreds of slices; Otsu's threshold, only a few.

@@ -8,6 +8,7 @@
 #include "lithify/image/crop.h"
 #include "lithify/image/noise.h"
 #include "lithify/image/values.h"
+#include "lithify/synthesis/channel_mixing.h"
 
 namespace lithify::rockflow {
 namespace {
@@ -61,6 +62,7 @@ FieldStream::FieldStream(const Flow& flow, const Model& model, const FieldReques
       path_(path_levels(model.settings.architecture, slab_, model.calibration.processes),
             request.sampling, request.shape.z, request.key[0]) {
   if (request.sampling.interpolation != Interpolation::smooth) return;
+  mixing_ = model.calibration.mixing;
   for (const ChannelStatistics& channel : model.images.channels) {
     noise_.push_back(channel.noise / channel.deviation);
   }
@@ -79,6 +81,7 @@ Image FieldStream::next() {
     parallel_for(slab_.z,
                  [&](auto z) { renew_noise(fields.slice(z), noise_, noise_key_[decoded_ + z]); });
   }
+  if (!mixing_.empty()) mix_channels(fields, mixing_);
   undefined_voxels_ += replace_undefined(fields);
   decoded_ += slab_.z;
   return fields;

@@ -40,6 +40,7 @@ class FieldStream {
   std::int64_t depth_;
   RandomKey noise_key_;
   std::vector<double> noise_;  ///< Of each channel, in the fields' units.
+  std::vector<double> mixing_;
   LatentPath path_;
   std::vector<float> latents_;
   std::int64_t decoded_ = 0;

@@ -77,13 +77,4 @@ std::vector<ToneCurve> Pilot::fit_tone(const Sampling& sampling, std::int64_t vo
   return {match_shares(trial, 0, levels, {low_share, 1 - low_share})};
 }
 
-std::vector<ToneCurve> match_histograms(const Image& fields, const ImageStatistics& images) {
-  std::vector<ToneCurve> curves;
-  curves.reserve(images.channels.size());
-  for (const ChannelStatistics& channel : images.channels) {
-    curves.push_back(match_shares(fields, std::ssize(curves), channel.levels, channel.shares));
-  }
-  return curves;
-}
-
 }  // namespace lithify::rockflow

@@ -33,7 +33,4 @@ class Pilot {
   std::int64_t decoded_voxels_ = 0;
 };
 
-/// The curves that give `fields` the training images' histograms, or their porosity.
-std::vector<ToneCurve> match_histograms(const Image& fields, const ImageStatistics& images);
-
 }  // namespace lithify::rockflow

@@ -74,8 +74,9 @@ struct Process {
 
 /// What is fitted once training ends.
 struct Calibration {
-  std::vector<Process> processes;     ///< For each level, finest first.
-  std::int64_t pilot_voxels = 0;      ///< How many to decode for a tone that is not stored.
+  std::vector<Process> processes;  ///< For each level, finest first.
+  std::vector<double> mixing;     ///< Of the channels in smooth volumes, row-major; empty for none.
+  std::int64_t pilot_voxels = 0;  ///< How many to decode for a tone that is not stored.
   std::vector<CalibratedTone> tones;  ///< For each preset's sampling.
 };
 
