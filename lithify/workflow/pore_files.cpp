@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lithify/core/error.h"
+#include "lithify/core/words.h"
 #include "lithify/io/label_tiff.h"
 #include "lithify/io/table_writer.h"
 #include "lithify/report/pore_report.h"
@@ -23,6 +24,20 @@ Texts file_names(std::size_t images) {
                  {std::format("labels{}.tif", number), std::format("types{}.tif", number)});
   }
   return names;
+}
+
+/// The label images of an earlier run with another number of inputs.
+Texts leftover_images(const fs::path& folder, const Texts& written) {
+  Texts leftovers;
+  const auto is_there = [&](const std::string& name) { return fs::exists(folder / name); };
+  std::size_t images = 2;
+  while (is_there(file_names(images + 1).back())) ++images;
+  for (const std::size_t earlier : {std::size_t{1}, images}) {
+    for (const std::string& name : file_names(earlier)) {
+      if (is_there(name) && std::ranges::count(written, name) == 0) leftovers.push_back(name);
+    }
+  }
+  return leftovers;
 }
 
 DataType type_holding(std::int64_t largest) {
@@ -82,6 +97,13 @@ void check_pore_files(const std::vector<fs::path>& inputs, const fs::path& folde
   }
   for (const std::string& name :
        file_names(inputs.size() - std::ranges::count_if(inputs, is_table_file))) {
+    const auto is_output = [&](const fs::path& input) {
+      return fs::equivalent(input, folder / name, ignored);
+    };
+    if (const auto input = std::ranges::find_if(inputs, is_output); input != inputs.end()) {
+      throw InputError("the results would replace the input {}. Give another folder",
+                       input->string());
+    }
     check_output(folder / name, overwrite);
   }
 }
@@ -118,6 +140,10 @@ void write_pore_files(const PoresResult& result, const fs::path& folder, Overwri
                  });
   }
   for (OutputFile& file : files) file.commit();
+  if (const Texts others = leftover_images(folder, file_names(images)); !others.empty()) {
+    monitor.note(std::format("these files in {} are not from this run: {}", folder.string(),
+                             comma_list(others, 6)));
+  }
 }
 
 }  // namespace lithify

@@ -8,8 +8,8 @@
 
 namespace lithify {
 
-/// Throws InputError unless write_pore_files could write the results for these inputs. Call it
-/// before long work.
+/// Throws InputError unless write_pore_files could write the results for these inputs, and
+/// would replace none of them. Call it before long work.
 void check_pore_files(const std::vector<std::filesystem::path>& inputs,
                       const std::filesystem::path& folder, Overwrite overwrite);
 

@@ -244,6 +244,28 @@ def test_results_are_replaced_only_with_force(lithify, table, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"pores.csv", "types.json", "report.html"}
 
 
+@pytest.mark.parametrize("name", ["pores.csv", "labels.tif"])
+def test_an_input_is_never_replaced(lithify, table, planted_image, tmp_path, name):
+    contents = (table if name == "pores.csv" else planted_image).read_bytes()
+    (tmp_path / name).write_bytes(contents)
+    for force in [], ["--force"]:
+        refusal = lithify.refuses("pores", tmp_path / name, "-o", f"{tmp_path}/.", *force)
+        assert "would replace the input" in refusal
+    assert (tmp_path / name).read_bytes() == contents
+
+
+def test_label_images_of_an_earlier_run_are_pointed_out(lithify, as_image, tmp_path):
+    images = [as_image(np.ones((9, 9), bool)) for _ in range(3)]
+
+    def notes(count):
+        return lithify.run("pores", *images[:count], "-o", tmp_path, "--force").stderr
+
+    assert notes(3) == ""
+    assert notes(2).endswith("not from this run: labels-3.tif, types-3.tif\n")
+    assert "not from this run: labels-1.tif" in notes(1)
+    assert notes(3).endswith("not from this run: labels.tif, types.tif\n")
+
+
 def test_table_keeps_its_rows_and_filters_by_area(pores, as_table, rows):
     areas = np.arange(1, 41)
     in_pixels = pores(as_table(np.column_stack([areas, rows[:40, 0]]), ["Area", "Circ."]))
