@@ -17,6 +17,7 @@
 #include "lithify/core/parallel.h"
 #include "lithify/core/random.h"
 #include "lithify/image/multi_otsu.h"
+#include "lithify/image/outliers.h"
 #include "lithify/image/smooth.h"
 #include "lithify/image/values.h"
 
@@ -104,9 +105,10 @@ void cap_at_median(Values& values) {
   for (double& value : values) value = std::min(value, median);
 }
 
-/// Chooses the smoothing and the threshold from some of the pixels, and applies them to all.
-Segmentation segment_gray(const Image& image, const Pixels& pixels, const PoreSpaceOptions& options,
-                          PoreShade shade) {
+/// Chooses the smoothing and the threshold from some of the pixels, and applies them to all. Empty
+/// if nothing stands out from the noise.
+std::optional<Segmentation> separate(const Image& image, const Pixels& pixels,
+                                     const PoreSpaceOptions& options, PoreShade shade) {
   const double sign = shade == PoreShade::dark ? 1 : -1;
   const std::optional<double>& given = options.rule.threshold;
   const double raw_noise = noise_deviation(image, pixels);
@@ -127,10 +129,12 @@ Segmentation segment_gray(const Image& image, const Pixels& pixels, const PoreSp
     contrast = (levels.solid - levels.pore) / noise;
     if (options.smoothing || contrast >= clean_contrast || std::isnan(contrast)) break;
   }
-  if (contrast < least_contrast && !given && !options.smoothing) {
-    throw InputError("no pores stand out from the noise. If there are any, give --threshold");
-  }
+  if (contrast < least_contrast && !given && !options.smoothing) return std::nullopt;
 
+  // Extreme values that get this far are pores, which segment() would leave out of its threshold.
+  if (levels.is_plain_otsu && clamp_outliers(smoothed).changed > 0) {
+    levels = {.threshold = std::midpoint(levels.pore, levels.solid)};
+  }
   PoreRule rule{.pore = shade, .threshold = given};
   if (!given && (!levels.is_plain_otsu || options.shale)) {
     rule.threshold = sign > 0 ? levels.threshold : std::nextafter(-levels.threshold, -HUGE_VAL);
@@ -143,6 +147,26 @@ Segmentation segment_gray(const Image& image, const Pixels& pixels, const PoreSp
   }
   if (passes > 0) result.rule += std::format(", after --smooth {}", passes);
   return result;
+}
+
+/// Hot and dead pixels are pulled in before smoothing can spread them. But where extreme values of
+/// the pores' shade are about all there is to find, they are scarce pores in a clean solid.
+Segmentation segment_gray(const Image& image, const Pixels& pixels, const PoreSpaceOptions& options,
+                          PoreShade shade) {
+  constexpr std::int64_t most_spread = 10;  // Of an area, by smoothing.
+  const auto [usual, outliers] = options.rule.threshold ? Cleaned{image} : clamp_outliers(image);
+  std::optional<Segmentation> result = separate(usual, pixels, options, shade);
+  if (outliers > 0) {
+    const std::size_t end = shade == PoreShade::dark ? 0 : 1;
+    const auto found = result ? std::ranges::count(result->pores.values<std::uint8_t>(), 1) : 0;
+    if (found < most_spread * outliers && value_range(usual)[end] != value_range(image)[end]) {
+      result = separate(image, pixels, options, shade);
+    } else if (result) {
+      result->rule += std::format(", without {} extreme value(s)", outliers);
+    }
+  }
+  if (result) return *result;
+  throw InputError("no pores stand out from the noise. If there are any, give --threshold");
 }
 
 /// The sampled pixels well inside the phase, away from the blur of its edges.

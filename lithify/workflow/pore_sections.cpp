@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lithify/core/error.h"
+#include "lithify/image/outliers.h"
 #include "lithify/image/resample.h"
 #include "lithify/image/values.h"
 #include "lithify/pores/throats.h"
@@ -13,8 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Image to_display_range(const Image& image) {
-  if (image.type() == DataType::uint8) return image;
+Image to_display_range(const Image& stored) {
+  if (stored.type() == DataType::uint8) return stored;
+  const Image image = clamp_outliers(stored).image;
   const auto [low, high] = value_range(image);
   const double scale = high > low ? 255 / (high - low) : 0;
   Image result({.shape = image.shape(), .channels = image.channels()});

@@ -35,6 +35,26 @@ def test_scarce_pores_are_found_in_heavy_noise(pores, as_image, shade):
     assert found.numbers("area") == pytest.approx([truth.sum() / 3] * 3, rel=0.2)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "offset", "blemish"),
+    [("u2", 0, 65535), ("u2", 30000, 0), ("f4", 0, 1e9), ("f4", 0, -9999)],
+)
+def test_one_extreme_pixel_changes_nothing(pores, planted, as_image, dtype, offset, blemish):
+    image = planted.image.astype(dtype) + offset
+    clean = pores(as_image(image))
+    image[2, 2] = blemish
+    found = pores(as_image(image))
+    assert found.summary["pores_typed"] == clean.summary["pores_typed"]
+    assert found.summary["porosity"] == pytest.approx(clean.summary["porosity"], rel=0.01)
+    assert "1 extreme value" in found.summary["sections"][0]["pore_rule"]
+
+
+def test_scarce_pores_in_a_clean_solid_are_no_blemish(pores, as_image):
+    truth = discs([(100, 100), (300, 500)], 4, (1200, 1200))
+    image = np.where(truth, 2000, 30000) + np.random.default_rng(0).normal(0, 50, truth.shape)
+    assert np.array_equal(pore_pixels(pores(as_image(image.astype(np.uint16)))), truth)
+
+
 def test_noise_alone_has_no_pores(lithify, as_image, tmp_path):
     image = np.random.default_rng(0).normal(150, 12, (400, 400)).astype(np.uint8)
     assert "no pores" in lithify.refuses("pores", as_image(image), "-o", tmp_path / "out")
