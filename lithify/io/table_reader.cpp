@@ -290,7 +290,13 @@ bool is_table_file(const std::filesystem::path& path) {
 }
 
 TableFile read_table(const std::filesystem::path& path, const TableOptions& options) {
-  return parse_table(read_text_file(path, options.encoding), path.string(), options.decimal);
+  const auto [text, is_assumed] = read_text_file(path, options.encoding);
+  TableFile file = parse_table(text, path.string(), options.decimal);
+  if (is_assumed) {
+    file.notes.emplace_back(
+        "it is not Unicode, so it is read as Windows-1252. --encoding overrides this");
+  }
+  return file;
 }
 
 }  // namespace lithify

@@ -5,13 +5,35 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
+#include <utility>
 
 #include "lithify/core/error.h"
 #include "lithify/io/input_file.h"
 
 namespace lithify {
+namespace {
 
-std::string read_text_file(const std::filesystem::path& path,
+/// ICU's match among the forms of Unicode, or null.
+const char* unicode_form(const std::string& bytes) {
+  constexpr std::int32_t least_confidence = 20;  // Bytes that are merely not invalid get 10 or 15.
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()),
+                 &status);
+  std::int32_t count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* const match : std::span(matches, count)) {
+    if (ucsdet_getConfidence(match, &status) < least_confidence) break;
+    const char* const name = ucsdet_getName(match, &status);
+    if (std::string_view(name).starts_with("UTF-")) return name;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+DecodedText read_text_file(const std::filesystem::path& path,
                            const std::optional<std::string>& encoding) {
   constexpr std::int64_t most_bytes = std::numeric_limits<std::int32_t>::max();
   const InputFile file(path);
@@ -20,12 +42,9 @@ std::string read_text_file(const std::filesystem::path& path,
   const std::string bytes = file.read_text(0, file.size());
   const auto size = static_cast<std::int32_t>(bytes.size());
 
+  const char* const known = encoding ? encoding->c_str() : unicode_form(bytes);
+  const char* const name = known != nullptr ? known : "windows-1252";
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), size, &status);
-  const char* const name =
-      encoding ? encoding->c_str()
-               : ucsdet_getName(ucsdet_detect(detector.getAlias(), &status), &status);
   std::string text(std::min(3 * file.size(), most_bytes), '\0');
   text.resize(ucnv_convert("UTF-8", name, text.data(), static_cast<std::int32_t>(text.size()),
                            bytes.data(), size, &status));
@@ -36,7 +55,8 @@ std::string read_text_file(const std::filesystem::path& path,
   }
   constexpr std::string_view byte_order_mark = "\uFEFF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  return text;
+  const bool is_assumed = known == nullptr && text != bytes;
+  return {std::move(text), is_assumed};
 }
 
 }  // namespace lithify

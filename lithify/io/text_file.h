@@ -6,10 +6,16 @@
 
 namespace lithify {
 
-/// The text of a file as UTF-8 without a byte-order mark. Without an `encoding`, such as
-/// "windows-1252", ICU detects it: reliably for Unicode, and by guesswork for the letters beyond
-/// ASCII in older encodings. Throws InputError if the file is not text or the encoding is unknown.
-std::string read_text_file(const std::filesystem::path& path,
+struct DecodedText {
+  std::string text;         ///< UTF-8 without a byte-order mark.
+  bool is_assumed = false;  ///< Whether it has characters beyond ASCII, read as Windows-1252.
+};
+
+/// Reads a file in the given `encoding`, such as "shift_jis", or else in the form of Unicode that
+/// ICU finds. What is not Unicode is read as Windows-1252, as Excel saves it in the West: a table
+/// has too few words to tell the older encodings apart. Throws InputError if the file is not text
+/// or the encoding is unknown.
+DecodedText read_text_file(const std::filesystem::path& path,
                            const std::optional<std::string>& encoding = {});
 
 }  // namespace lithify

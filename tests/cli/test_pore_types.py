@@ -286,8 +286,9 @@ def test_tables_from_imagej_and_excel_agree(lithify, pores, shared):
         assert lithify("info", folder / name)["shape"] == [1, 12, 3]
         assert found.numbers(area).sum() == pytest.approx(11833.878)
         assert adjusted_rand_score(found["type"], clean["type"]) == 1
-    named = pores(folder / "excel_semicolon.csv", "--encoding", "windows-1252")
-    assert named.summary["attributes"][0] == "Area (µm²)"
+    for option in [], ["--encoding", "windows-1252"]:
+        named = pores(folder / "excel_semicolon.csv", *option)
+        assert named.summary["attributes"][0] == "Area (µm²)"
     gaps = pores(folder / "missing_cells.csv")
     assert list(np.flatnonzero(gaps["type"] == "") + 1) == [3, 8, 10]
     assert any("row 8 (line 9, no 'Perim.')" in note for note in gaps.summary["notes"])

@@ -71,14 +71,33 @@ TEST(TableReader, RefusesWhatCouldBeReadInTwoWays) {
 TEST_F(TextFile, BecomesUtf8) {
   const auto read = [&](std::string_view bytes, const std::optional<std::string>& encoding = {}) {
     write_file(folder / "t.csv", bytes, Overwrite::yes);
-    return read_text_file(folder / "t.csv", encoding);
+    return read_text_file(folder / "t.csv", encoding).text;
   };
   EXPECT_EQ(read("a,b (µm)\n1,2\n"), "a,b (µm)\n1,2\n");
   EXPECT_EQ(read("\uFEFFm\n"), "m\n");
   EXPECT_EQ(read({"\xff\xfe\xb5\0m\0", 6}), "µm");
   EXPECT_EQ(read("\xb5m\xb2", "windows-1252"), "µm²");
+  EXPECT_EQ(read("\xb5m\xb2", "iso-8859-2"), "ľm˛");
   EXPECT_THAT(refusal([&] { read("a", "klingon"); }), HasSubstr("not an encoding"));
   EXPECT_THAT(refusal([&] { read(std::string(99, '\0')); }), HasSubstr("not text"));
+}
+
+TEST_F(TextFile, KeepsTheUnitsInItsHeadings) {
+  const auto read = [&](const std::string& heading) {
+    write_file(folder / "t.csv", heading + "\r\n1;2\r\n3;4\r\n", Overwrite::yes);
+    return read_table(folder / "t.csv");
+  };
+  // Statistics of letters take these for Romanian, or for no language at all.
+  for (const std::string start : {"Pore;Area ", "Angle;Area ", "P;A "}) {
+    const std::string name = start.substr(start.find(';') + 1) + "µm²";
+    const TableFile windows = read(start + "\xb5m\xb2");
+    EXPECT_EQ(windows.table.columns.back().name, name);
+    EXPECT_THAT(windows.notes, ElementsAre(HasSubstr("Windows-1252")));
+    const TableFile unicode = read(start + "µm²");
+    EXPECT_EQ(unicode.table.columns.back().name, name);
+    EXPECT_THAT(unicode.notes, ElementsAre());
+  }
+  EXPECT_THAT(read("Pore;Area").notes, ElementsAre());
 }
 
 TEST_F(TableWriter, WritesNumbersExactlyAndFormulasAsText) {
@@ -89,7 +108,7 @@ TEST_F(TableWriter, WritesNumbersExactlyAndFormulasAsText) {
   write_csv(file, table);
   file.commit();
   EXPECT_EQ(
-      read_text_file(folder / "t.csv"),
+      read_text_file(folder / "t.csv").text,
       "n,gap,'=name\n100000,1,\"a, \"\"b\"\"\nc\"\n0.30000000000000004,,'=1+1\n-1e-300,2,'-x\n");
   const TableFile again = read_table(folder / "t.csv");
   EXPECT_EQ(again.table.columns[0], table.columns[0]);
