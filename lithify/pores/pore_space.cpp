@@ -214,11 +214,23 @@ Segmentation segment_channel(const Image& image, const PoreSpaceOptions& options
   return segment_gray(image, pixels, options, *shade);
 }
 
+/// Whether it is a gray micrograph with something drawn on it, such as a scale bar.
+bool is_annotated_gray(const Image& image) {
+  constexpr double most_drawn = 0.02;
+  const Pixels pixels = sample_pixels(image.shape());
+  const std::int64_t coloured = image.visit([&](auto values) {
+    return std::ranges::count_if(pixels, [&](std::int64_t i) {
+      return values[3 * i] != values[3 * i + 1] || values[3 * i] != values[3 * i + 2];
+    });
+  });
+  return coloured < most_drawn * std::ssize(pixels) && count_values(image, most_labels).empty();
+}
+
 Segmentation segment_blue(const Image& image, PoreSpaceOptions options) {
   constexpr double faintest_blue = 0.08;  // Of the brightest value.
   const Image blueness = mix_channels(image, {-1, 0, 1});
   const double least = faintest_blue * value_range(image)[1];
-  if (value_range(blueness)[1] > least) {
+  if (value_range(blueness)[1] > least && !is_annotated_gray(image)) {
     options.rule.pore = PoreShade::bright;
     Segmentation result = segment_channel(blueness, options);
     result.rule = "blue epoxy, by blue minus red: " + result.rule;

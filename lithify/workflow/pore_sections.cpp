@@ -6,6 +6,7 @@
 #include "lithify/core/error.h"
 #include "lithify/image/outliers.h"
 #include "lithify/image/resample.h"
+#include "lithify/image/stack_kind.h"
 #include "lithify/image/values.h"
 #include "lithify/pores/throats.h"
 
@@ -67,6 +68,18 @@ Segmentation pore_space_of(const Image& image, const PoreSpaceOptions& options,
   }
 }
 
+/// A threshold finds the solid just as well where the pores are bright, where a bright mineral gets
+/// a class of its own, or where crossed polars turn grains blue.
+void question_porosity(std::span<const PoreSection> stack, const std::string& name,
+                       const Monitor& monitor) {
+  if (const double porosity = porosity_of(stack); porosity > largest_assumed_porosity) {
+    monitor.note(std::format(
+        "{}: {:.0f}% of it is taken as pore, which is much for a rock. Check it in the report; "
+        "--pore, --classes and --threshold change what is pore",
+        name, 100 * porosity));
+  }
+}
+
 }  // namespace
 
 void check_options(const PoreExtraction& extraction) {
@@ -89,6 +102,12 @@ std::vector<PoreSection> find_sections(std::span<const fs::path> images,
     options.kind = StackKind::sections;
     const Image image = load_sample(images[input], options, monitor).image;
     const Shape& shape = image.shape();
+    if (!extraction.sample.kind && detect_stack_kind(image) == StackKind::volume) {
+      monitor.note(std::format(
+          "{}: its {} slices form a volume, but pores are found in 2D, so a pore counts once for "
+          "each slice that cuts it, and types look more stable than they are",
+          name, shape.z));
+    }
     const Segmentation space = pore_space_of(image, extraction.space, name);
     const std::optional<double> pixel_size = square_pixel_size(image.voxel_size(), name, monitor);
     const std::int64_t reduction = picture_reduction(shape, std::ssize(images));
@@ -111,6 +130,9 @@ std::vector<PoreSection> find_sections(std::span<const fs::path> images,
       }
       rows += section.pores.size();
       monitor.stop_if_asked();
+    }
+    if (space.threshold && !extraction.space.rule.pore) {
+      question_porosity(std::span(sections).last(shape.z), name, monitor);
     }
   }
   return sections;

@@ -96,6 +96,28 @@ def test_blue_epoxy_is_pore_and_black_grains_are_not(lithify, pores, as_image, t
     assert pores(without_blue, "--pore", "dark").summary["pores_found"] == 1
 
 
+def test_a_blue_scale_bar_on_gray_is_not_epoxy(lithify, pores, planted, as_image, tmp_path):
+    colours = np.dstack([planted.image] * 3)
+    colours[2:6, 20:200] = (0, 0, 255)
+    assert "no blue epoxy" in lithify.refuses("pores", as_image(colours), "-o", tmp_path / "out")
+    drawn = discs([(60, 60)], 8)[..., None] * np.array([0, 0, 255], np.uint8)
+    assert pores(as_image(drawn)).summary["pores_found"] == 1
+
+
+def test_solid_taken_as_pore_is_questioned(pores, planted, planted_image, as_image):
+    assert pores(planted_image).summary["notes"] == []
+    inverted = as_image(255 - planted.image)
+    (note,) = pores(inverted).summary["notes"]
+    assert "much for a rock" in note
+    assert pores(inverted, "--pore", "dark").summary["notes"] == []
+
+
+def test_numbered_pores_can_be_read_back(pores, planted_image):
+    first = pores(planted_image)
+    again = pores(first.folder / "labels.tif", "--pore", "bright", "--threshold", 0)
+    assert np.array_equal(pore_pixels(again), pore_pixels(first))
+
+
 def test_throats_are_cut_but_mild_waists_are_not(pores, as_image):
     mask = discs([(60, 35), (60, 73), (60, 150), (60, 172)], 20)
     assert pores(as_image(mask)).summary["pores_found"] == 2
@@ -112,6 +134,14 @@ def test_sections_keep_their_names(pores, as_image):
     assert list(found["section"]) == [single.name] * 2 + [f"{stack.name} #1", f"{stack.name} #3"]
     assert [s["pores_found"] for s in found.summary["sections"]] == [2, 1, 0, 1, 0]
     assert tifffile.imread(found.folder / "labels-2.tif").shape == (4, 90, 90)
+
+
+def test_a_volume_is_typed_slice_by_slice_with_a_note(pores, as_image):
+    rod = as_image(np.stack([discs([(60, 60 + z)], 20) for z in range(8)]))
+    found = pores(rod).summary
+    assert found["pores_found"] == 8
+    assert "once for each slice" in found["notes"][0]
+    assert pores(rod, "--sections").summary["notes"] == []
 
 
 def test_real_sandstone_is_near_its_published_mask(pores, shared):
