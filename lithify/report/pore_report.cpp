@@ -167,6 +167,7 @@ std::string to_html(const PoreReport& report) {
   page.add_json("summary", report.summary_json);
   page.add_json("types", report.types_json);
   json views;
+  views["isApplied"] = report.is_applied;
   views["nodes"] = describe_nodes(*report.description);
   views["attributes"] = add_histograms(page, *report.typing);
   views["components"] = add_scatter(page, *report.typing, report.description->pca);

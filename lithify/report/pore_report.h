@@ -18,6 +18,7 @@ struct PoreReport {
   const Table* pores;
   const Typing* typing;
   const Description* description;
+  bool is_applied = false;  ///< Whether the types were made from other pores, in an earlier run.
 };
 
 /// The page on which a geologist looks at the types, and splits, folds and renames them.

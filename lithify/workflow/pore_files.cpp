@@ -123,7 +123,7 @@ void write_pore_files(const PoresResult& result, const fs::path& folder, Overwri
   const std::string types = to_json(types_file_of(result));
   next_file().write(types);
   next_file().write(to_html(PoreReport{to_json(result), types, result.sections, &result.pores,
-                                       &result.typing, &result.description}));
+                                       &result.typing, &result.description, result.is_applied}));
   const Cut& cut = result.typing.model.types;
   const Labels type_of_row = result.typing.labels_of_rows(cut);
   for (std::int64_t input = 0; input < images; ++input) {

@@ -159,7 +159,7 @@ Monitor relay_to(const Monitor& monitor, Texts& notes) {
 PoresResult type_pores(const std::vector<fs::path>& inputs, const PoresOptions& options,
                        const Monitor& monitor) {
   check_call(inputs, options);
-  PoresResult result{.extraction = options.extraction};
+  PoresResult result{.is_applied = options.apply.has_value(), .extraction = options.extraction};
   for (const fs::path& path : inputs) result.inputs.push_back(path.filename().string());
   if (options.apply) result.extraction = with_saved(options.extraction, options.apply->extraction);
 

@@ -38,6 +38,7 @@ struct PoresResult {
   Table pores{};                        ///< A row for each pore found, with its `type`.
   Typing typing{};
   Description description{};
+  bool is_applied = false;           ///< Whether the types come from an earlier run.
   PoreExtraction extraction{};       ///< As given, or as taken from the applied types.
   std::optional<double> min_area{};  ///< The size filter in force, if any.
   std::string length_unit{};         ///< "um", "px", or empty for another tool's table.

@@ -138,9 +138,23 @@ def test_file_and_column_names_stay_text(open_report, pores, tmp_path):
     assert page.locator("img").count() == 0
 
 
+def test_notes_and_borrowed_figures_are_pointed_out(
+    open_report, three_types, pores, planted, as_image
+):
+    own = open_report(three_types)
+    expect(own.locator("#notes-card")).to_be_hidden()
+    expect(own.locator("#scores-hint")).not_to_contain_text("types were made from")
+    other = pores(as_image(255 - planted.image), "--apply", three_types.folder / "types.json")
+    page = open_report(other)
+    expect(page.locator("#notes")).to_contain_text("much for a rock")
+    expect(page.locator("#notes")).to_be_in_viewport()
+    expect(page.locator("#scores-hint")).to_contain_text("types were made from")
+
+
 def test_one_pore_and_an_empty_section(open_report, pores, as_image):
     page = open_report(pores(as_image(np.ones((8, 30), bool)), as_image(np.zeros((9, 9), bool))))
     assert shown_names(page) == ["all pores"]
+    expect(page.locator(".gallery p").first).to_contain_text("1 pore,")
     page.select_option("#section-choice", index=1)
     page.click("button.type")
     expect(page.locator("#split")).to_be_disabled()

@@ -96,7 +96,7 @@ function drawScatter(cut, components, points) {
     zeroline: false,
     showspikes: false,
   }));
-  const camera = { eye: { x: 0.65, y: -1.5, z: 1.45 }, center: { x: 0, y: 0, z: -0.2 } };
+  const camera = { eye: { x: 0.74, y: -1.7, z: 1.64 }, center: { x: 0, y: 0, z: -0.2 } };
   const scene = { xaxis, yaxis, zaxis, camera, aspectratio: { x: 1.3, y: 1.1, z: 0.7 } };
   return drawChart(byId("scatter"), traces, { scene, margin: { l: 0, r: 0, t: 0, b: 0 } });
 }

@@ -12,6 +12,8 @@ function paletteColour(index) {
   return `#${channel(0)}${channel(2.1)}${channel(4.2)}`;
 }
 
+const formatPores = (count) => `${formatCount(count)} ${count === 1 ? "pore" : "pores"}`;
+
 /** The cut that the user edits: which nodes of the tree are types, with their names and colours. */
 class Cut {
   #file;

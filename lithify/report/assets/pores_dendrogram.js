@@ -27,7 +27,7 @@ function drawDendrogram(cut) {
   };
   const clickable = (node, ...children) =>
     svg("g", { class: "node", "data-node": node, onclick: () => cut.select(node) }, ...children,
-      svg("title", {}, `${cut.nameOf(node)}: ${formatCount(cut.nodes[node].count)} pores`));
+      svg("title", {}, `${cut.nameOf(node)}: ${formatPores(cut.nodes[node].count)}`));
   const dot = (node, fill, stroke) => {
     const r = node === cut.selected ? 8 : 5.5;
     dots.push(clickable(node, svg("circle", { cx: xOf(node), cy: yOf.get(node), r, fill, stroke, "stroke-width": 2 })));
@@ -48,7 +48,7 @@ function drawDendrogram(cut) {
     rows.push(clickable(type.node,
       svg("rect", { x, y: top + 2, width: width - x, height: rowHeight - 4, rx: 4, fill: colour, opacity }),
       svg("text", { x: tips + 12, y: y - 2, "font-weight": 600 }, type.name),
-      svg("text", { x: tips + 12, y: y + 12, class: "minor" }, `${formatCount(cut.nodes[type.node].count)} pores`),
+      svg("text", { x: tips + 12, y: y + 12, class: "minor" }, formatPores(cut.nodes[type.node].count)),
     ));
   });
   const inTypes = new Set(yOf.keys());

@@ -13,7 +13,7 @@ function showHeading(summary, cut) {
   ]));
 }
 
-function showScores(summary, cut) {
+function showScores(summary, cut, isApplied) {
   const scores = summary.silhouettes;
   const sampled = (what, rows) => (rows === null ? "" : `${what} from a sample of ${formatCount(rows)} pores. `);
   cut.watch(() => {
@@ -26,14 +26,15 @@ function showScores(summary, cut) {
     byId("scores-hint").textContent =
       (cut.isReshaped ? "The cut has been edited: --apply scores it. " : "The single cut is the one at one height that reaches as deep as the types do. ") +
       sampled("These figures come", scores.sampled_rows) +
-      sampled("The curve comes", summary.silhouette_curve.sampled_rows);
+      sampled("The curve comes", summary.silhouette_curve.sampled_rows) +
+      (isApplied ? "The curve and the stabilities are those of the pores that the types were made from." : "");
   });
 }
 
-function showMethod(summary) {
+function showMethod(summary, isApplied) {
   const { sections, min_area: minArea, border_pores: border } = summary;
   byId("method").textContent =
-    `Pores were compared by ${summary.attributes.length} attributes and joined by Ward's linkage. ` +
+    `Pores were compared by ${summary.attributes.length} attributes and ${isApplied ? "assigned to saved types" : "joined by Ward's linkage"}. ` +
     (minArea === null ? "" : `Those with an area under ${minArea}${sections.length > 0 ? " pixels" : ""} are counted but not typed, and shares are of the typed ones. `) +
     (border ? `${formatCount(border)} pores touch the edge of an image, so their true shape is unknown; they are kept, and flagged in pores.csv. ` : "") +
     "Stability is the mean overlap (Jaccard index) of a type with its best match when subsamples are clustered afresh. " +
@@ -51,6 +52,7 @@ function showMethod(summary) {
       formatCount(section.pores_found),
     ])),
   );
+  byId("notes-card").hidden = summary.notes.length === 0;
   byId("notes").append(...summary.notes.map((note) => html("li", {}, note)));
 }
 
@@ -67,8 +69,8 @@ async function main() {
   }));
 
   showHeading(summary, cut);
-  showScores(summary, cut);
-  showMethod(summary);
+  showScores(summary, cut, views.isApplied);
+  showMethod(summary, views.isApplied);
   const hasImages = summary.sections.length > 0;
   byId("section-card").hidden = !hasImages;
   cut.watch(() => drawDendrogram(cut));

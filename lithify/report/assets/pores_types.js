@@ -108,7 +108,7 @@ function gallery(cut, type, attributes, sectionView) {
   return html("article", { class: "gallery", style: colourStyle(cut, type) },
     html("div", {},
       html("h3", { class: "type-name", onclick: () => cut.select(type.node) }, type.name),
-      html("p", { class: "hint" }, `${formatCount(count)} pores${area}`),
+      html("p", { class: "hint" }, `${formatPores(count)}${area}`),
       traits.map((trait) => traitRow(trait, attributes))),
     examples(typicalRows, cut.colourOf(type), sectionView));
 }
