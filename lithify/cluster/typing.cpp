@@ -32,7 +32,8 @@ Typing with_rows(const Table& table, const Texts& attributes, const Indices& row
 void check_count(std::int64_t count, const Points& points) {
   check_range("the number of types", count, 1, most_types);
   if (count > points.total_weight()) {
-    throw InputError("cannot make {} types from {} pores", count, points.total_weight());
+    throw InputError("cannot make {} types from {} pore{}", count, points.total_weight(),
+                     points.total_weight() == 1 ? "" : "s");
   }
   if (count > points.size()) {
     throw InputError("cannot make {} types: the {} pores have only {} different sets of attributes",

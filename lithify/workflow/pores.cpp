@@ -99,7 +99,14 @@ Indices load_table(const fs::path& path, const PoresOptions& options, PoresResul
     monitor.note(std::format("{}: {}", path.string(), note));
   result.pores = std::move(file.table);
   if (const Column* unit = result.pores.find("length_unit"); unit && !unit->is_numeric()) {
-    if (is_one_of(unit->texts().front(), "um px")) result.length_unit = unit->texts().front();
+    const Texts& units = unit->texts();
+    if (is_one_of(units.front(), "um px")) result.length_unit = units.front();
+    const auto differs = [&](const std::string& text) { return text != units.front(); };
+    if (const auto other = std::ranges::find_if(units, differs); other != units.end()) {
+      throw InputError("{} has lengths in '{}' on line {} but in '{}' on line {}. Use one unit",
+                       path.string(), units.front(), file.lines.front(), *other,
+                       file.lines[other - units.begin()]);
+    }
   }
   const std::string wanted = options.apply ? options.apply->length_unit : "";
   if (!wanted.empty() && !result.length_unit.empty() && wanted != result.length_unit) {
@@ -113,7 +120,14 @@ Texts attributes_for(const PoresResult& result, const PoresOptions& options,
                      const Monitor& monitor) {
   Texts names = options.columns;
   if (options.apply) {
-    for (const AttributeScale& scale : options.apply->model.scaling) names.push_back(scale.name);
+    for (const AttributeScale& scale : options.apply->model.scaling) {
+      if (!result.pores.find(scale.name)) {
+        throw InputError(
+            "the types were made from other attributes: these pores have no column '{}'",
+            scale.name);
+      }
+      names.push_back(scale.name);
+    }
   }
   if (!names.empty()) return names;
   if (result.sections.empty()) return choose_attributes(result.pores, monitor);

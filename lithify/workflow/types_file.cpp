@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lithify/core/error.h"
+#include "lithify/core/words.h"
 #include "lithify/io/input_file.h"
 #include "lithify/workflow/pore_json.h"
 
@@ -65,6 +66,11 @@ PoreExtraction read_extraction(const Json& json) {
   }
   extraction.throat_ratio = optional_at<double>(json, "throat_ratio");
   extraction.min_area = optional_at<double>(json, "min_area");
+  try {
+    check_options(extraction);
+  } catch (const InputError& error) {
+    throw Damage(error.what());
+  }
   return extraction;
 }
 
@@ -151,12 +157,15 @@ void read_cut(const Json& json, TypeModel& model) {
 TypesFile read_contents(const Json& json) {
   TypesFile file{.extraction = read_extraction(json.at("extraction")),
                  .length_unit = json.at("length_unit")};
+  require(file.length_unit.empty() || is_one_of(file.length_unit, "um px"),
+          "its length_unit is neither um nor px");
   TypeModel& model = file.model;
   for (const Json& scale : json.at("scaling")) {
     const AttributeScale& added = model.scaling.emplace_back(
         AttributeScale{scale.at("attribute"), optional_at<double>(scale, "log_offset"),
                        scale.at("mean"), scale.at("deviation"), scale.at("weight")});
-    require(added.deviation > 0 && added.log_offset.value_or(1) > 0, "a scale is not positive");
+    require(added.deviation > 0 && added.log_offset.value_or(1) > 0 && added.weight >= 0,
+            "a scale is not positive");
   }
   require(!model.scaling.empty(), "it has no attributes");
   read_nodes(json.at("nodes"), model);
@@ -165,6 +174,8 @@ TypesFile read_contents(const Json& json) {
   const Json& curve = json.at("silhouette_curve");
   model.curve = {curve.at("clusters").get<Indices>(), curve.at("scores").get<Numbers>(),
                  optional_at<std::int64_t>(curve, "sampled_rows")};
+  require(model.curve.clusters.size() == model.curve.scores.size(),
+          "its silhouette curve is incomplete");
   return file;
 }
 

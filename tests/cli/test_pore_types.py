@@ -172,6 +172,12 @@ def test_apply_repeats_the_extraction_and_types_a_new_section(
     assert len(set(split["type"]) - {""}) == 4
 
 
+def test_types_of_other_attributes_say_so(lithify, pores, table, planted_image, tmp_path):
+    saved = pores(table).folder / "types.json"
+    refusal = lithify.refuses("pores", planted_image, "--apply", saved, "-o", tmp_path / "out")
+    assert "types were made from other attributes" in refusal
+
+
 def test_types_of_format_version_1_still_apply(pores):
     found = pores(FIXTURES / "pores.csv", "--apply", FIXTURES / "types-v1.json")
     assert_array_equal(found["type"], found["input_type"])
@@ -189,6 +195,10 @@ def test_types_of_format_version_1_still_apply(pores):
         (lambda saved: saved["nodes"][-1].update(children=[0, 0]), "not a tree"),
         (lambda saved: saved["nodes"][0]["centre"].pop(), "centre"),
         (lambda saved: saved["scaling"][0].update(attribute="Volume"), "no column 'Volume'"),
+        (lambda saved: saved["scaling"][0].update(weight=-1), "a scale is not positive"),
+        (lambda saved: saved["extraction"].update(throat_ratio=7), "--throat-ratio"),
+        (lambda saved: saved.update(length_unit="mm"), "length_unit"),
+        (lambda saved: saved["silhouette_curve"]["scores"].pop(), "silhouette curve"),
     ],
 )
 def test_unusable_types_file_is_refused(lithify, tmp_path, change, message):
@@ -224,6 +234,7 @@ def test_impossible_requests_say_why(lithify, as_image, as_table, rows, table, t
     assert "no pores were found" in refusal(as_image(np.zeros((20, 20), bool)))
     assert "Lower --min-area" in refusal(as_image(np.eye(5, dtype=bool)))
     assert "5 types from 4 pores" in refusal(as_table(rows[:4]), "--types", 5)
+    assert refusal(as_table(rows[:1]), "--types", 3).endswith("from 1 pore")
     assert "only 2 different" in refusal(as_table(rows[:2].repeat(9, axis=0)), "--types", 3)
     assert "from 1 to" in refusal(table, "--types", 0)
     assert "no such type" in refusal(table, "--split", "huge=2")
@@ -275,6 +286,12 @@ def test_table_keeps_its_rows_and_filters_by_area(pores, as_table, rows):
     assert pores(calibrated).summary["pores_typed"] == 40
     assert pores(calibrated, "--min-area", 2.5).summary["pores_typed"] == 21
     assert pores(as_table(rows[:40])).summary["types"][0]["area_share"] is None
+
+
+def test_joined_tables_must_share_a_unit(lithify, tmp_path):
+    (tmp_path / "t.csv").write_text("length_unit,area\num,20\num,30\npx,40\n")
+    refusal = lithify.refuses("pores", tmp_path / "t.csv", "-o", tmp_path / "out")
+    assert "'um' on line 2 but in 'px' on line 4" in refusal
 
 
 def test_tables_from_imagej_and_excel_agree(lithify, pores, shared):
