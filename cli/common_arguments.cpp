@@ -10,6 +10,12 @@ Argument seed_argument(std::uint64_t& seed) {
   return option("--seed", "N", seed, "The same seed gives the same result");
 }
 
+Argument unused_device_argument() {
+  static int unused = 0;
+  return choice<int>("--device", unused, {{"auto", 0}, {"cpu", 1}, {"cuda", 2}},
+                     "Has no effect, since this command runs on the CPU");
+}
+
 std::vector<Argument> pore_arguments(PoreRule& rule) {
   return {
       option("--pore", "dark|bright|VALUE", rule.pore, parse_pore_phase,
@@ -45,7 +51,7 @@ std::vector<Argument> table_arguments(TableOptions& options) {
                           {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
                           "The decimal mark of a table, where its numbers leave doubt"),
       option("--encoding", "NAME", options.encoding,
-             "Of a table, such as windows-1252. Otherwise detected"),
+             "Of a table, such as windows-1251. Otherwise Unicode or Windows-1252"),
   };
 }
 

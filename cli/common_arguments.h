@@ -14,6 +14,9 @@ namespace lithify::cli {
 Argument force_argument(Overwrite& overwrite);
 Argument seed_argument(std::uint64_t& seed);
 
+/// So that a script can give every command the same --device.
+Argument unused_device_argument();
+
 /// --pore and --threshold.
 std::vector<Argument> pore_arguments(PoreRule& rule);
 

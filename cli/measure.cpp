@@ -62,8 +62,8 @@ Command measure_command() {
       }};
   command.add(pore_arguments(inputs->options.pore_rule));
   command.add(sample_arguments(inputs->options.sample));
-  command.add(
-      {option("--seed", "N", inputs->seed, "Has no effect, since these measures are exact")});
+  command.add({option("--seed", "N", inputs->seed, "Has no effect, since these measures are exact"),
+               unused_device_argument()});
   return command;
 }
 

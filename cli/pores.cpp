@@ -90,6 +90,7 @@ std::vector<Argument> typing_arguments(PoresOptions& options) {
                            "paper: plain z-scores and one Ward tree, as published"),
       option("--columns", "A,B,...", options.columns, parse_names, "Type by these attributes only"),
       seed_argument(typing.seed),
+      unused_device_argument(),
       flag("--timings", options.timings, true, "Add the seconds of the main stages to --json"),
   };
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "lithify/core/random.h"
@@ -27,6 +28,20 @@ std::array<double, 2> usual_range(const Image& image, std::int64_t channel) {
   return {low, sample[samples - 1 - tail]};
 }
 
+/// Whether the values of a channel below `limit` mostly lie beside another, as pores' pixels do.
+bool form_patches(const Image& image, std::int64_t channel, double limit) {
+  return image.visit([&](auto values) {
+    std::int64_t count = 0;
+    std::int64_t joined = 0;
+    for (std::size_t i = channel + image.channels(); i < values.size(); i += image.channels()) {
+      if (values[i] >= limit) continue;
+      ++count;
+      if (values[i - image.channels()] < limit) ++joined;
+    }
+    return 2 * joined > count;
+  });
+}
+
 /// `replace(value, channel)` gives each value of a copy.
 template <class Replace>
 Cleaned replace_values(const Image& image, Replace replace) {
@@ -44,18 +59,24 @@ Cleaned replace_values(const Image& image, Replace replace) {
 }  // namespace
 
 Cleaned clamp_outliers(const Image& image) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   std::vector<std::array<double, 2>> usual(image.channels());
-  const auto clamped = [&](double value, std::int64_t c) {
-    const auto [low, high] = usual[c];
-    const double near = std::clamp(value, low, high);
-    return high > low && std::abs(value - near) > 20 * (high - low) ? near : value;
-  };
+  std::vector limits(image.channels(), std::array{-infinity, infinity});
   bool has_outliers = false;
   for (std::int64_t c = 0; c < image.channels(); ++c) {
-    usual[c] = usual_range(image, c);
-    for (const double end : value_range(channel(image, c))) has_outliers |= clamped(end, c) != end;
+    const auto [low, high] = usual[c] = usual_range(image, c);
+    if (low == high) continue;
+    const auto [least, most] = value_range(channel(image, c));
+    const double floor = low - 20 * (high - low);
+    if (least < floor && !form_patches(image, c, floor)) limits[c][0] = floor;
+    limits[c][1] = high + 20 * (high - low);
+    has_outliers |= least < limits[c][0] || most > limits[c][1];
   }
-  return has_outliers ? replace_values(image, clamped) : Cleaned{image};
+  if (!has_outliers) return {image};
+  return replace_values(image, [&](double value, std::int64_t c) {
+    const bool is_outlier = value < limits[c][0] || value > limits[c][1];
+    return is_outlier ? std::clamp(value, usual[c][0], usual[c][1]) : value;
+  });
 }
 
 Cleaned merge_stray_labels(const Image& image) {

@@ -14,6 +14,7 @@ struct Cleaned {
 /// Pulls in hot pixels and the like, which would outweigh the rock in any variance: values that lie
 /// 20 times its width outside the range that holds 99.8% of their channel. They go to its nearer
 /// end.
+/// Dark ones that form patches are scarce pores in a clean solid, and stay.
 Cleaned clamp_outliers(const Image& image);
 
 /// In a single-channel image of labels, gives those that cover under 0.05% the nearest other value.

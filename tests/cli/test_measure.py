@@ -151,3 +151,11 @@ def test_porosity_of_the_files_that_users_bring(lithify, shared):
         assert porosity == pytest.approx(float(row["porosity"]), abs=1e-6), row["path"]
         checked += 1
     assert checked > 30
+
+
+def test_scarce_pores_in_a_clean_solid_are_not_taken_for_blemishes(lithify, tmp_path):
+    image = np.random.default_rng(0).normal(30000, 50, (600, 600))
+    image[100:106, 200:206] -= 28000
+    np.save(tmp_path / "a.npy", image.astype(np.uint16))
+    result = lithify("measure", tmp_path / "a.npy", "--device", "cpu")
+    assert result["porosity"] == pytest.approx(36 / 600**2)
