@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lithify/core/random.h"
+#include "lithify/image/median.h"
 #include "lithify/image/stacking.h"
 #include "lithify/image/values.h"
 
@@ -39,6 +40,28 @@ bool form_patches(const Image& image, std::int64_t channel, double limit) {
       if (values[i - image.channels()] < limit) ++joined;
     }
     return 2 * joined > count;
+  });
+}
+
+bool has_impulses(const Image& image, double least, double most) {
+  constexpr std::int64_t samples = 100'000;
+  const Shape shape = image.shape();
+  if (std::min(shape.y, shape.x) < 3) return false;
+  return image.visit([&](auto values) {
+    std::int64_t lone = 0;
+    for (std::int64_t i = 0; i < samples; ++i) {
+      const RandomKey key(i);
+      const std::int64_t row = key[0].below(shape.z) * shape.y + 1 + key[1].below(shape.y - 2);
+      const std::int64_t pixel = row * shape.x + 1 + key[2].below(shape.x - 2);
+      const double value = values[pixel];
+      if (value != least && value != most) continue;
+      const auto is_far = [&](std::int64_t step) {
+        return std::min(std::abs(values[pixel - step] - value),
+                        std::abs(values[pixel + step] - value)) > (most - least) / 4;
+      };
+      if (is_far(1) && is_far(shape.x - 1) && is_far(shape.x) && is_far(shape.x + 1)) ++lone;
+    }
+    return 2000 * lone >= samples;
   });
 }
 
@@ -77,6 +100,24 @@ Cleaned clamp_outliers(const Image& image) {
     const bool is_outlier = value < limits[c][0] || value > limits[c][1];
     return is_outlier ? std::clamp(value, usual[c][0], usual[c][1]) : value;
   });
+}
+
+Cleaned remove_impulses(const Image& image) {
+  const std::array<double, 2> ends = value_range(image);
+  if (!has_impulses(image, ends[0], ends[1])) return {image};
+  Cleaned result{.image = stack_slices(std::array{image})};
+  for (std::int64_t z = 0; z < image.shape().z; ++z) {
+    const Image medians = median_filter(image.slice(z), 1.75);
+    result.image.slice(z).visit([&]<class T>(std::span<T> values) {
+      const std::span<const T> replacements = medians.values<T>();
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const T value = values[i];
+        if (value == ends[0] || value == ends[1]) values[i] = replacements[i];
+        if (values[i] != value) ++result.changed;
+      }
+    });
+  }
+  return result;
 }
 
 Cleaned merge_stray_labels(const Image& image) {

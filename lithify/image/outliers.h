@@ -17,6 +17,11 @@ struct Cleaned {
 /// Dark ones that form patches are scarce pores in a clean solid, and stay.
 Cleaned clamp_outliers(const Image& image);
 
+/// Removes salt-and-pepper noise from a gray image of one channel: if at least one pixel in 2,000
+/// has the least or greatest value and is far from all its neighbours, every pixel with one of
+/// those values takes the median of its neighbours in the slice.
+Cleaned remove_impulses(const Image& image);
+
 /// In a single-channel image of labels, gives those that cover under 0.05% the nearest other value.
 Cleaned merge_stray_labels(const Image& image);
 

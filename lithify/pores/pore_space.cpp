@@ -207,11 +207,14 @@ Segmentation segment_channel(const Image& image, const PoreSpaceOptions& options
     if (options.classes || options.shale) rule.pore = phase;
     return segment(image, rule);
   }
+  const auto [gray, impulses] = options.smoothing == 0 ? Cleaned{image} : remove_impulses(image);
   Pixels pixels = sample_pixels(image.shape());
   if (options.shale) {
-    pixels = interior_pixels(segment_gray(image, pixels, {}, *shade).pores, pixels);
+    pixels = interior_pixels(segment_gray(gray, pixels, {}, *shade).pores, pixels);
   }
-  return segment_gray(image, pixels, options, *shade);
+  Segmentation result = segment_gray(gray, pixels, options, *shade);
+  if (impulses > 0) result.rule += std::format(", without {} salt-and-pepper pixels", impulses);
+  return result;
 }
 
 /// Whether it is a gray micrograph with something drawn on it, such as a scale bar.

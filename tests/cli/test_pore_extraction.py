@@ -55,6 +55,18 @@ def test_scarce_pores_in_a_clean_solid_are_no_blemish(pores, as_image):
     assert np.array_equal(pore_pixels(pores(as_image(image.astype(np.uint16)))), truth)
 
 
+@pytest.mark.parametrize("share", [0.003, 0.03])
+def test_salt_and_pepper_is_no_pore(pores, as_image, share):
+    truth = discs([(y, x) for y in (60, 180, 300) for x in (70, 200, 330)], 15, (400, 400))
+    random = np.random.default_rng(0)
+    image = (np.where(truth, 50, 180) + random.normal(0, 6, truth.shape)).astype(np.uint8)
+    hit = random.random(truth.shape) < share
+    image[hit] = random.choice([0, 255], hit.sum())
+    found = pores(as_image(image))
+    assert found.summary["pores_found"] == 9
+    assert found.summary["porosity"] == pytest.approx(truth.mean(), rel=0.01)
+
+
 def test_noise_alone_has_no_pores(lithify, as_image, tmp_path):
     image = np.random.default_rng(0).normal(150, 12, (400, 400)).astype(np.uint8)
     assert "no pores" in lithify.refuses("pores", as_image(image), "-o", tmp_path / "out")
