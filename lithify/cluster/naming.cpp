@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lithify/cluster/column_roles.h"
+#include "lithify/core/median.h"
 #include "lithify/core/words.h"
 
 namespace lithify {
@@ -85,9 +86,7 @@ Numbers Namer::sampled_values(std::int64_t node, std::int64_t column) const {
 
 double Namer::median(std::int64_t node, std::int64_t column) const {
   Numbers values = sampled_values(node, column);
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+  return median_of(values);
 }
 
 double Namer::standing(std::int64_t node, std::int64_t among, std::int64_t column) const {

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include "lithify/core/median.h"
+
 namespace lithify {
 namespace {
 
@@ -55,9 +57,8 @@ double noise_deviation(std::span<const Image> images, std::int64_t channel) {
       return std::abs(at(0) - at(1) - at(width) + at(width + 1)) / 2;
     });
   }
-  std::ranges::nth_element(details, details.begin() + samples / 2);
   constexpr double median_of_normal_magnitude = 0.6745;
-  return details[samples / 2] / median_of_normal_magnitude;
+  return median_of(details) / median_of_normal_magnitude;
 }
 
 void renew_noise(Image slice, std::span<const double> deviations, RandomKey key) {

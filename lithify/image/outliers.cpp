@@ -68,7 +68,7 @@ bool has_impulses(const Image& image, double least, double most) {
 /// `replace(value, channel)` gives each value of a copy.
 template <class Replace>
 Cleaned replace_values(const Image& image, Replace replace) {
-  Cleaned result{.image = stack_slices(std::array{image})};
+  Cleaned result{.image = copy_of(image)};
   result.image.visit([&]<class T>(std::span<T> values) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto value = static_cast<T>(replace(values[i], i % image.channels()));
@@ -105,7 +105,7 @@ Cleaned clamp_outliers(const Image& image) {
 Cleaned remove_impulses(const Image& image) {
   const std::array<double, 2> ends = value_range(image);
   if (!has_impulses(image, ends[0], ends[1])) return {image};
-  Cleaned result{.image = stack_slices(std::array{image})};
+  Cleaned result{.image = copy_of(image)};
   for (std::int64_t z = 0; z < image.shape().z; ++z) {
     const Image medians = median_filter(image.slice(z), 1.75);
     result.image.slice(z).visit([&]<class T>(std::span<T> values) {

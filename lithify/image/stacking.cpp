@@ -24,6 +24,8 @@ Image stack_slices(std::span<const Image> images) {
   return join(images, shape);
 }
 
+Image copy_of(const Image& image) { return stack_slices(std::span(&image, 1)); }
+
 Image pool_pixels(std::span<const Image> images) {
   Shape shape{.z = 1, .y = 1, .x = 0};
   for (const Image& image : images) shape.x += image.shape().size();

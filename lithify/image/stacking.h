@@ -9,6 +9,9 @@ namespace lithify {
 /// The slices of all the images, which have the same width, height, channels and type.
 Image stack_slices(std::span<const Image> images);
 
+/// The same image with pixels of its own, since a plain copy shares them.
+Image copy_of(const Image& image);
+
 /// The pixels of all the images in one row, for statistics that ignore position. The images have
 /// the same channels and type.
 Image pool_pixels(std::span<const Image> images);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "lithify/core/check.h"
+#include "lithify/core/median.h"
 #include "lithify/core/parallel.h"
 #include "lithify/core/random.h"
 #include "lithify/image/multi_otsu.h"
@@ -51,12 +52,6 @@ Values values_at(const Image& image, const Pixels& pixels, std::int64_t offset =
     }
   });
   return result;
-}
-
-double median_of(std::span<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 double noise_deviation(const Image& image, const Pixels& pixels) {

@@ -51,7 +51,7 @@ std::vector<double> fit_mixing(const Image& fields, const ImageStatistics& image
   double least_error = std::numeric_limits<double>::infinity();
   // Small errors are left alone: mixing also blurs the minerals into each other.
   for (int round = 0; round < 40 && least_error > 0.02; ++round) {
-    Image mixed = stack_slices(std::array{sample});
+    Image mixed = copy_of(sample);
     mix_channels(mixed, mixing);
     const std::vector<double> found =
         channel_correlations(apply_tone(mixed, match_histograms(mixed, images), images.type));

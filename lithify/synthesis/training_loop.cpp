@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "lithify/core/median.h"
 #include "lithify/core/stopwatch.h"
 
 namespace lithify {
@@ -86,8 +87,7 @@ TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Sc
   }
   if (!(best.held_out_loss < worst_sound_loss)) give_up(schedule);
   monitor.report({"Training", 1, task.describe(best.held_out_loss)});
-  std::ranges::sort(step_seconds);
-  best.step_seconds = step_seconds[step_seconds.size() / 2];
+  best.step_seconds = median_of(step_seconds);
   return best;
 }
 

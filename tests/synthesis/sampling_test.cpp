@@ -141,7 +141,7 @@ TEST(Noise, IsMeasuredAndRenewedAwayFromEdges) {
   const double deviation = noise_deviation(std::array{before}, 0);
   EXPECT_NEAR(deviation, 1, 0.03);
 
-  const Image after = stack_slices(std::array{before});
+  const Image after = copy_of(before);
   renew_noise(after, std::array{deviation}, RandomKey(1));
   double variance = 0;
   double shared = 0;

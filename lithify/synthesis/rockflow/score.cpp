@@ -37,8 +37,7 @@ std::int64_t reduction(const TrainingImages& images, const ImageStatistics& mode
     if (std::abs(factor * pixel / wanted - 1) < 0.05) return std::lround(factor);
     throw InputError(
         "{} has pixels of {:.4g} um, which no whole factor brings to the model's {:.4g} um. To "
-        "score "
-        "it as it is, give --voxel-size {:.4g}um",
+        "score it as it is, give --voxel-size {:.4g}um",
         name, pixel, wanted, wanted);
   }
   return model.downsample;
