@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
@@ -20,6 +21,12 @@ class DisjointSets {
 
   /// Joins two sets, given by their roots. `kept` stays the root.
   void absorb(std::int64_t kept, std::int64_t absorbed) { parents_[absorbed] = kept; }
+
+  /// Joins the sets of two items. Where only this is used, a set's root is its lowest item.
+  void join(std::int64_t a, std::int64_t b) {
+    const auto [lower, higher] = std::minmax({root(a), root(b)});
+    absorb(lower, higher);
+  }
 
  private:
   std::vector<std::int64_t> parents_;

@@ -73,10 +73,7 @@ Components find_components(const Mask& mask) {
   }
   const std::vector<Run> runs = find_runs(mask.values<std::uint8_t>(), shape);
   DisjointSets sets(std::ssize(runs));
-  for_touching_runs(runs, [&](std::int64_t upper, std::int64_t lower) {
-    const auto [first, second] = std::minmax({sets.root(upper), sets.root(lower)});
-    sets.absorb(first, second);
-  });
+  for_touching_runs(runs, [&](std::int64_t upper, std::int64_t lower) { sets.join(upper, lower); });
 
   // A root is its component's first run, so numbering the roots in order gives raster order.
   Components components{.shape = shape, .runs = std::vector<Run>(runs.size())};

@@ -113,22 +113,22 @@ std::int64_t pores_at_x(const PackedMask& pores, std::int64_t x) {
   return count;
 }
 
-struct Axis {
+struct AxisCounter {
   std::int64_t Shape::* length;
   Counts (*count_pairs)(const PackedMask&, std::int64_t lags);
   std::int64_t (*pores_at)(const PackedMask&, std::int64_t index);
 };
 
-constexpr Axis z_axis{&Shape::z, pairs_along_z, pores_at_z};
-constexpr Axis y_axis{&Shape::y, pairs_along_y, pores_at_y};
-constexpr Axis x_axis{&Shape::x, pairs_along_x, pores_at_x};
+constexpr AxisCounter z_axis{&Shape::z, pairs_along_z, pores_at_z};
+constexpr AxisCounter y_axis{&Shape::y, pairs_along_y, pores_at_y};
+constexpr AxisCounter x_axis{&Shape::x, pairs_along_x, pores_at_x};
 
-double all_pairs(Shape shape, const Axis& axis, std::int64_t lag) {
+double all_pairs(Shape shape, const AxisCounter& axis, std::int64_t lag) {
   shape.*axis.length -= lag;
   return static_cast<double>(shape.size());
 }
 
-std::vector<double> correlation_along(const PackedMask& pores, const Axis& axis,
+std::vector<double> correlation_along(const PackedMask& pores, const AxisCounter& axis,
                                       std::int64_t max_lag) {
   const Counts counts =
       axis.count_pairs(pores, std::min(max_lag, pores.shape().*axis.length - 1) + 1);
@@ -139,7 +139,7 @@ std::vector<double> correlation_along(const PackedMask& pores, const Axis& axis,
   return curve;
 }
 
-std::optional<double> changes_along(const PackedMask& pores, const Axis& axis) {
+std::optional<double> changes_along(const PackedMask& pores, const AxisCounter& axis) {
   const std::int64_t length = pores.shape().*axis.length;
   if (length < 2) return std::nullopt;
   // Every run of pore voxels ends in two changes, except where it meets a face.

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "lithify/core/spacing.h"
+#include "lithify/image/packed_mask.h"
 #include "lithify/image/stack_kind.h"
-#include "lithify/measure/packed_mask.h"
-#include "lithify/measure/spacing.h"
 
 namespace lithify {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdint>
 
+#include "lithify/core/spacing.h"
+#include "lithify/image/packed_mask.h"
 #include "lithify/image/stack_kind.h"
-#include "lithify/measure/packed_mask.h"
-#include "lithify/measure/spacing.h"
 
 namespace lithify {
 

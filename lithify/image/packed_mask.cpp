@@ -1,4 +1,4 @@
-#include "lithify/measure/packed_mask.h"
+#include "lithify/image/packed_mask.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include "lithify/core/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "lithify/measure/packed_mask.cpp"
+#define HWY_TARGET_INCLUDE "lithify/image/packed_mask.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): compiles this file per CPU
 
 #include <hwy/highway.h>
