@@ -56,7 +56,7 @@ Command info_command() {
                   .summary = "Show what is read from a file, and what is assumed about it",
                   .arguments = {positional("FILE", inputs->file,
                                            "An image, a folder of slices, a table or a model")},
-                  .run = [inputs](const Monitor&) -> Output {
+                  .run = [inputs](const Monitor& monitor) -> Output {
                     if (is_safetensors_file(inputs->file)) {
                       const Model model = load_model(inputs->file);
                       return {to_json(model), to_text(model)};
@@ -66,7 +66,7 @@ Command info_command() {
                       return {to_json(info), to_text(info)};
                     }
                     const ImageInfo info =
-                        image_info(inputs->file, inputs->sample, inputs->pore_rule);
+                        image_info(inputs->file, inputs->sample, inputs->pore_rule, monitor);
                     return {to_json(info), to_text(info)};
                   }};
   command.add(pore_arguments(inputs->pore_rule));

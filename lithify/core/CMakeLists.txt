@@ -1,4 +1,4 @@
 lithify_library(core
   SOURCES image.cpp memory.cpp parallel.cpp random.cpp region.cpp shape.cpp units.cpp
-    monitored_blocks.cpp table.cpp
+    image_source.cpp monitored_blocks.cpp table.cpp
   PRIVATE_USES OpenMP::OpenMP_CXX hwy::hwy)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <memory>
 #include <string_view>
@@ -10,17 +8,13 @@
 
 namespace lithify {
 
-/// Bytes of memory in this computer.
-inline double physical_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
+/// Bytes that this process can have on top of what it holds: the least that the computer, its
+/// control group (Slurm, Docker) and its resource limits (ulimit) leave.
+double available_memory();
 
 /// Throws InputError if a job needs more than that, rather than let the system end it half-way.
-inline void check_memory(std::string_view job, double bytes) {
-  if (bytes <= physical_memory()) return;
-  throw InputError("{} needs about {:.0f} GB of memory, but this computer has {:.0f} GB", job,
-                   bytes / 1e9, physical_memory() / 1e9);
-}
+/// `hint`, such as "Try --region", ends the message.
+void check_memory(std::string_view job, double bytes, std::string_view hint = {});
 
 /// Memory for bulk data, aligned for any vector instruction. Its contents start undefined.
 std::shared_ptr<std::byte> allocate_bytes(std::size_t bytes);

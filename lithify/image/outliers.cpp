@@ -14,33 +14,50 @@
 namespace lithify {
 namespace {
 
-std::array<double, 2> usual_range(const Image& image, std::int64_t channel) {
+struct Spread {
+  std::array<double, 2> usual;  ///< Holds 99.8% of a random sample of the values.
+  std::array<double, 2> all;
+};
+
+Spread find_spread(const ImageSource& gray, const Monitor& monitor) {
   constexpr std::int64_t samples = 10'000;
   constexpr std::int64_t tail = samples / 1000;
   std::vector<double> sample(samples);
-  image.visit([&](auto values) {
-    for (std::int64_t i = 0; i < samples; ++i) {
-      sample[i] = values[RandomKey(i).below(image.shape().size()) * image.channels() + channel];
-    }
+  std::array<double, 2> all{NAN, NAN};
+  gray.for_each_slab(monitor, "Looking for hot pixels", [&](const Image& slab, std::int64_t z) {
+    slab.visit([&](auto values) {
+      for (std::int64_t i = 0; i < samples; ++i) {
+        const std::int64_t index =
+            RandomKey(i).below(gray.shape().size()) - z * gray.shape().slice_size();
+        if (index >= 0 && index < std::ssize(values)) sample[i] = values[index];
+      }
+    });
+    const auto [least, most] = value_range(slab);
+    all = {std::fmin(all[0], least), std::fmax(all[1], most)};
   });
   std::ranges::nth_element(sample, sample.begin() + tail);
   const double low = sample[tail];
   std::ranges::nth_element(sample, sample.end() - 1 - tail);
-  return {low, sample[samples - 1 - tail]};
+  return {.usual = {low, sample[samples - 1 - tail]}, .all = all};
 }
 
-/// Whether the values of a channel below `limit` mostly lie beside another, as pores' pixels do.
-bool form_patches(const Image& image, std::int64_t channel, double limit) {
-  return image.visit([&](auto values) {
-    std::int64_t count = 0;
-    std::int64_t joined = 0;
-    for (std::size_t i = channel + image.channels(); i < values.size(); i += image.channels()) {
-      if (values[i] >= limit) continue;
-      ++count;
-      if (values[i - image.channels()] < limit) ++joined;
-    }
-    return 2 * joined > count;
+/// Whether the values below `limit` mostly lie beside another, as pores' pixels do.
+bool form_patches(const ImageSource& gray, double limit, const Monitor& monitor) {
+  std::int64_t count = 0;
+  std::int64_t joined = 0;
+  bool follows_one = false;
+  gray.for_each_slab(monitor, "Looking for dead pixels", [&](const Image& slab, std::int64_t z) {
+    slab.visit([&](auto values) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const bool is_below = values[i] < limit;
+        // The very first value has none before it.
+        if (is_below && (z > 0 || i > 0)) ++count;
+        if (is_below && follows_one) ++joined;
+        follows_one = is_below;
+      }
+    });
   });
+  return 2 * joined > count;
 }
 
 bool has_impulses(const Image& image, double least, double most) {
@@ -81,25 +98,35 @@ Cleaned replace_values(const Image& image, Replace replace) {
 
 }  // namespace
 
-Cleaned clamp_outliers(const Image& image) {
+std::function<Cleaned(const Image&)> outlier_clamp(const ImageSource& source,
+                                                   const Monitor& monitor) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  std::vector<std::array<double, 2>> usual(image.channels());
-  std::vector limits(image.channels(), std::array{-infinity, infinity});
+  std::vector<std::array<double, 2>> usual(source.channels());
+  std::vector limits(source.channels(), std::array{-infinity, infinity});
   bool has_outliers = false;
-  for (std::int64_t c = 0; c < image.channels(); ++c) {
-    const auto [low, high] = usual[c] = usual_range(image, c);
+  for (std::int64_t c = 0; c < source.channels(); ++c) {
+    const ImageSource gray = source.map([c](const Image& slab) { return channel(slab, c); });
+    const Spread spread = find_spread(gray, monitor);
+    const auto [low, high] = usual[c] = spread.usual;
     if (low == high) continue;
-    const auto [least, most] = value_range(channel(image, c));
+    const auto [least, most] = spread.all;
     const double floor = low - 20 * (high - low);
-    if (least < floor && !form_patches(image, c, floor)) limits[c][0] = floor;
+    if (least < floor && !form_patches(gray, floor, monitor)) limits[c][0] = floor;
     limits[c][1] = high + 20 * (high - low);
     has_outliers |= least < limits[c][0] || most > limits[c][1];
   }
-  if (!has_outliers) return {image};
-  return replace_values(image, [&](double value, std::int64_t c) {
-    const bool is_outlier = value < limits[c][0] || value > limits[c][1];
-    return is_outlier ? std::clamp(value, usual[c][0], usual[c][1]) : value;
-  });
+  if (!has_outliers) return {};
+  return [usual, limits](const Image& slab) {
+    return replace_values(slab, [&](double value, std::int64_t c) {
+      const bool is_outlier = value < limits[c][0] || value > limits[c][1];
+      return is_outlier ? std::clamp(value, usual[c][0], usual[c][1]) : value;
+    });
+  };
+}
+
+Cleaned clamp_outliers(const Image& image) {
+  const auto clamp = outlier_clamp(image);
+  return clamp ? clamp(image) : Cleaned{image};
 }
 
 Cleaned remove_impulses(const Image& image) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
-#include "lithify/core/image.h"
+#include "lithify/core/image_source.h"
 
 namespace lithify {
 
@@ -16,6 +17,10 @@ struct Cleaned {
 /// end.
 /// Dark ones that form patches are scarce pores in a clean solid, and stay.
 Cleaned clamp_outliers(const Image& image);
+
+/// What clamp_outliers does to each slab of an image, decided on all of it. Empty if nothing.
+std::function<Cleaned(const Image&)> outlier_clamp(const ImageSource& source,
+                                                   const Monitor& monitor = {});
 
 /// Removes salt-and-pepper noise from a gray image of one channel: if at least one pixel in 2,000
 /// has the least or greatest value and is far from all its neighbours, every pixel with one of

@@ -75,7 +75,9 @@ namespace lithify {
 HWY_EXPORT(pack_rows);
 HWY_EXPORT(count_common);
 
-PackedMask::PackedMask(const Mask& mask) : shape_(mask.shape()) {
+PackedMask::PackedMask(const Mask& mask) : PackedMask(mask, {}) {}
+
+PackedMask::PackedMask(const ImageSource& mask, const Monitor& monitor) : shape_(mask.shape()) {
   if (mask.channels() != 1 || shape_.size() == 0) {
     throw std::logic_error("a mask needs voxels and exactly one channel");
   }
@@ -85,15 +87,17 @@ PackedMask::PackedMask(const Mask& mask) : shape_(mask.shape()) {
   words[count] = 0;
   words_ = {memory, words};
 
-  const auto voxels = mask.values<std::uint8_t>();
   std::atomic<std::int64_t> pores = 0;
-  const auto pack_block = [&](Range rows) {
-    const auto block = voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x);
-    HWY_DYNAMIC_DISPATCH(pack_rows)(block, shape_.x, words + rows.begin * words_per_row());
-    const Word* const packed = row(0, rows.begin);
-    pores += count_common_bits(packed, packed, rows.size() * words_per_row());
-  };
-  parallel_blocks(shape_.z * shape_.y, pack_block, divide_up(1 << 18, shape_.x));
+  mask.for_each_slab(monitor, "Marking the pores", [&](const Mask& slab, std::int64_t z) {
+    const auto voxels = slab.values<std::uint8_t>();
+    const auto pack_block = [&](Range rows) {
+      const auto block = voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x);
+      Word* const packed = words + z * words_per_slice() + rows.begin * words_per_row();
+      HWY_DYNAMIC_DISPATCH(pack_rows)(block, shape_.x, packed);
+      pores += count_common_bits(packed, packed, rows.size() * words_per_row());
+    };
+    parallel_blocks(slab.shape().z * shape_.y, pack_block, divide_up(1 << 18, shape_.x));
+  });
   pore_count_ = pores;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "lithify/core/image_source.h"
 #include "lithify/image/mask.h"
 
 namespace lithify {
@@ -15,6 +16,14 @@ class PackedMask {
 
   /// Implicit, so that every measure takes a Mask. Pack it once to take several.
   PackedMask(const Mask& mask);
+
+  /// Holds only one slab of the unpacked mask at a time.
+  PackedMask(const ImageSource& mask, const Monitor& monitor);
+
+  /// The memory that a mask of this shape takes.
+  static double bytes_for(const Shape& shape) {
+    return static_cast<double>(shape.z) * shape.y * divide_up(shape.x, 64) * sizeof(Word);
+  }
 
   const Shape& shape() const { return shape_; }
   std::int64_t words_per_row() const { return divide_up(shape_.x, 64); }

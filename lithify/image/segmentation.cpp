@@ -16,12 +16,12 @@ namespace {
 
 using Labels = std::vector<ValueCount>;
 
-double share(const ValueCount& label, const Image& image) {
+double share(const ValueCount& label, const ImageSource& image) {
   return static_cast<double>(label.count) / image.shape().size();
 }
 
 /// Such as "0 (45.2%), 255 (54.8%)".
-std::string describe(const Labels& labels, const Image& image) {
+std::string describe(const Labels& labels, const ImageSource& image) {
   std::string text;
   for (const ValueCount& label : labels) {
     text += std::format("{}{:.10g} ({:.1f}%)", text.empty() ? "" : ", ", label.value,
@@ -30,51 +30,57 @@ std::string describe(const Labels& labels, const Image& image) {
   return text;
 }
 
-Segmentation by_value(const Image& image, double value, std::string_view reason) {
-  return {.pores = mask_between(image, value, value),
-          .rule = std::format("value {:.10g}, {}", value, reason),
-          .pore_value = value};
+PoreValues by_value(double value, std::string_view reason) {
+  return {.rule = std::format("value {:.10g}, {}", value, reason), .pore_value = value};
 }
 
-Segmentation by_threshold(const Image& image, double threshold, PoreShade shade,
-                          std::string_view reason) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  const bool is_dark = shade == PoreShade::dark;
-  return {.pores = is_dark ? mask_between(image, -infinity, threshold)
-                           : mask_between(image, std::nextafter(threshold, infinity), infinity),
-          .rule = std::format("values {} {:.7g}, {}", is_dark ? "at or below" : "above", threshold,
-                              reason),
+PoreValues by_threshold(double threshold, PoreShade shade, std::string_view reason) {
+  const std::string_view side = shade == PoreShade::dark ? "at or below" : "above";
+  return {.rule = std::format("values {} {:.7g}, {}", side, threshold, reason),
           .threshold = threshold,
           .shade = shade};
 }
 
-Segmentation by_given_value(const Image& image, double value) {
+PoreValues by_otsu(ImageSource image, PoreShade shade, const Monitor& monitor) {
+  std::string reason = "Otsu's threshold";
+  if (const auto clamp = outlier_clamp(image, monitor)) {
+    std::int64_t outliers = 0;
+    image.for_each_slab(
+        monitor, "Counting extreme values",
+        [&](const Image& slab, std::int64_t /*z*/) { outliers += clamp(slab).changed; });
+    reason += std::format(" without {} extreme value(s)", outliers);
+    image = image.map([clamp](const Image& slab) { return clamp(slab).image; }).held_if_small();
+  }
+  return by_threshold(otsu_threshold(image, monitor), shade, reason);
+}
+
+PoreValues by_given_value(const ImageSource& image, double value, const Monitor& monitor) {
   // The user types 0.1, and the image holds the float32 nearest to it.
   if (image.type() == DataType::float32) value = static_cast<float>(value);
-  const Labels labels = count_values(image, most_labels);
+  const Labels labels = count_values(image, most_labels, monitor);
   if (labels.size() > 1 && std::ranges::count(labels, value, &ValueCount::value) == 0) {
     throw InputError("--pore {:.7g} matches no voxel: the values are {}", value,
                      describe(labels, image));
   }
-  return by_value(image, value, "as given");
+  return by_value(value, "as given");
 }
 
-Segmentation by_rarer_value(const Image& image, const Labels& labels) {
+PoreValues by_rarer_value(const ImageSource& image, const Labels& labels) {
   const ValueCount rarer = std::ranges::min(labels, {}, &ValueCount::count);
   if (labels.size() > 2 || share(rarer, image) > largest_assumed_porosity) {
     throw InputError("cannot tell which of the values {} is pore. Say so with --pore VALUE",
                      describe(labels, image));
   }
-  return by_value(image, rarer.value, "the rarer of the two");
+  return by_value(rarer.value, "the rarer of the two");
 }
 
-void check_segmentable(const Image& image) {
+void check_segmentable(const ImageSource& image, const Monitor& monitor) {
   if (image.channels() != 1) {
     throw InputError(
         "the image has {} different channels. Choose the one that shows the pores with --channel",
         image.channels());
   }
-  if (const std::int64_t count = count_undefined(image); count > 0) {
+  if (const std::int64_t count = count_undefined(image, monitor); count > 0) {
     throw InputError(
         "{} voxels are NaN or infinite, so neither pore nor solid. Leave them out with --region",
         count);
@@ -93,35 +99,46 @@ PorePhase parse_pore_phase(std::string_view text) {
   return *value;
 }
 
-Segmentation segment(const Image& image, const PoreRule& rule) {
-  check_segmentable(image);
+PoreValues choose_pore_values(const ImageSource& image, const PoreRule& rule,
+                              const Monitor& monitor) {
+  check_segmentable(image, monitor);
   const PorePhase phase = rule.pore.value_or(PoreShade::dark);
   if (const double* const value = std::get_if<double>(&phase)) {
     if (rule.threshold) throw InputError("with --threshold, --pore must be dark or bright");
-    return by_given_value(image, *value);
+    return by_given_value(image, *value, monitor);
   }
   const PoreShade shade = std::get<PoreShade>(phase);
   if (rule.threshold) {
     if (!std::isfinite(*rule.threshold)) throw InputError("the threshold must be a finite number");
-    return by_threshold(image, *rule.threshold, shade, "as given");
+    return by_threshold(*rule.threshold, shade, "as given");
   }
   if (image.type() == DataType::boolean && !rule.pore) {
-    return {.pores = image, .rule = "True, as in any boolean array", .pore_value = 1};
+    return {.rule = "True, as in any boolean array", .pore_value = 1};
   }
 
-  const Labels labels = count_values(image, most_labels);
-  if (labels.empty()) {
-    const auto [usual, outliers] = clamp_outliers(image);
-    const std::string apart =
-        outliers > 0 ? std::format(" without {} extreme value(s)", outliers) : "";
-    return by_threshold(image, otsu_threshold(usual), shade, "Otsu's threshold" + apart);
-  }
+  const Labels labels = count_values(image, most_labels, monitor);
+  if (labels.empty()) return by_otsu(image, shade, monitor);
   if (labels.size() == 1) {
     throw InputError("the image is blank: every voxel is {:.10g}", labels.front().value);
   }
   if (!rule.pore) return by_rarer_value(image, labels);
-  return shade == PoreShade::dark ? by_value(image, labels.front().value, "the darkest")
-                                  : by_value(image, labels.back().value, "the brightest");
+  return shade == PoreShade::dark ? by_value(labels.front().value, "the darkest")
+                                  : by_value(labels.back().value, "the brightest");
+}
+
+Mask mark_pores(const Image& image, const PoreValues& values) {
+  if (image.type() == DataType::boolean && values.pore_value == 1) return image;
+  if (values.pore_value) return mask_between(image, *values.pore_value, *values.pore_value);
+  if (!values.threshold) throw std::logic_error("pores need a value or a threshold");
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  return values.shade == PoreShade::dark
+             ? mask_between(image, -infinity, *values.threshold)
+             : mask_between(image, std::nextafter(*values.threshold, infinity), infinity);
+}
+
+Segmentation segment(const Image& image, const PoreRule& rule) {
+  const PoreValues values = choose_pore_values(image, rule);
+  return {values, mark_pores(image, values)};
 }
 
 }  // namespace lithify

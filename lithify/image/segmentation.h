@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "lithify/core/image.h"
+#include "lithify/core/image_source.h"
 #include "lithify/image/mask.h"
 
 namespace lithify {
@@ -27,20 +27,31 @@ struct PoreRule {
   std::optional<double> threshold{};  ///< From --threshold. Dark is at or below it.
 };
 
-struct Segmentation {
-  Mask pores;
+/// Which values of an image are pore.
+struct PoreValues {
   std::string rule;                    ///< For the user, such as "value 0, the rarer of the two".
   std::optional<double> pore_value{};  ///< Where the pores are one value.
   std::optional<double> threshold{};   ///< Where they are one side of a threshold,
   PoreShade shade = PoreShade::dark;   ///< and which side.
 };
 
-/// Finds the pores of an image with one channel. Unless the rule says otherwise they are True in a
-/// boolean image, the rarer value in any other two-valued one, and the dark class of Otsu's
-/// threshold in a gray one. Among labels, dark is the lowest and bright the highest.
+struct Segmentation : PoreValues {
+  Mask pores;
+};
+
+/// Decides that for the whole of an image with one channel. Unless the rule says otherwise they are
+/// True in a boolean image, the rarer value in any other two-valued one, and the dark class of
+/// Otsu's threshold in a gray one. Among labels, dark is the lowest and bright the highest.
 ///
 /// Throws InputError rather than guess: for several labels or a rarer value that covers over 40%
 /// without a rule, for a blank image, for several channels, and for NaN or infinite values.
+PoreValues choose_pore_values(const ImageSource& image, const PoreRule& rule = {},
+                              const Monitor& monitor = {});
+
+/// The pores of that image, or of any part of it.
+Mask mark_pores(const Image& image, const PoreValues& values);
+
+/// Both of these steps.
 Segmentation segment(const Image& image, const PoreRule& rule = {});
 
 }  // namespace lithify

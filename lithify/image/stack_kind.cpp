@@ -12,9 +12,9 @@ namespace {
 
 /// The mean squared difference between voxels `step` apart, wrapping round in y and x, over an
 /// even sample of at most 32 x 64 x 256 voxels.
-double mean_square_difference(const Image& image, Shape step) {
-  const Shape shape = image.shape();
-  const std::int64_t channels = image.channels();
+double mean_square_difference(const ImageSource& source, Shape step, const Monitor& monitor) {
+  const Shape shape = source.shape();
+  const std::int64_t channels = source.channels();
   const std::int64_t depth = shape.z - step.z;
   const Shape stride{divide_up(depth, 32), divide_up(shape.y, 64), divide_up(shape.x, 256)};
   double sum = 0;
@@ -31,15 +31,16 @@ double mean_square_difference(const Image& image, Shape step) {
       }
     }
   };
-  image.visit([&](auto values) {
-    const auto row = [&](std::int64_t z, std::int64_t y) {
-      return &values[(z * shape.y + y % shape.y) * shape.x * channels];
-    };
-    for (std::int64_t z = 0; z < depth; z += stride.z) {
+  for (std::int64_t z = 0; z < depth; z += stride.z) {
+    monitor.stop_if_asked();
+    const Image here = source.read({z, z + 1});
+    const Image there = step.z == 0 ? here : source.read({z + step.z, z + step.z + 1});
+    here.visit([&]<class T>(std::span<const T> values) {
+      const auto row = [&](std::int64_t y) { return y % shape.y * shape.x * channels; };
       for (std::int64_t y = 0; y < shape.y; y += stride.y)
-        add_rows(row(z, y), row(z + step.z, y + step.y));
-    }
-  });
+        add_rows(&values[row(y)], &there.values<T>()[row(y + step.y)]);
+    });
+  }
   return count == 0 ? 0 : sum / count;
 }
 
@@ -49,16 +50,16 @@ std::string_view to_string(StackKind kind) {
   return kind == StackKind::volume ? "volume" : "sections";
 }
 
-StackKind detect_stack_kind(const Image& image) {
-  const Shape shape = image.shape();
+StackKind detect_stack_kind(const ImageSource& source, const Monitor& monitor) {
+  const Shape shape = source.shape();
   if (shape.z == 1) return StackKind::sections;
+  const auto difference = [&](Shape step) { return mean_square_difference(source, step, monitor); };
   const auto within_slices = [&](std::int64_t y, std::int64_t x) {
-    return mean_square_difference(image, {0, std::min(y, shape.y / 2), std::min(x, shape.x / 2)});
+    return difference({0, std::min(y, shape.y / 2), std::min(x, shape.x / 2)});
   };
-  const double neighbours = mean_square_difference(image, {1, 0, 0});
+  const double neighbours = difference({1, 0, 0});
   // Sections are equally unlike at any distance along the stack.
-  if (neighbours <= 0.5 * mean_square_difference(image, {shape.z / 2, 0, 0}))
-    return StackKind::volume;
+  if (neighbours <= 0.5 * difference({shape.z / 2, 0, 0})) return StackKind::volume;
   // A thin volume has no far slices, but its slices are as alike as pixels a few steps apart.
   const bool is_volume = neighbours <= within_slices(5, 5) &&
                          neighbours <= 0.7 * within_slices(shape.y / 3, shape.x / 3);

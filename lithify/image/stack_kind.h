@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "lithify/core/image.h"
+#include "lithify/core/image_source.h"
 
 namespace lithify {
 
@@ -13,7 +13,8 @@ enum class StackKind {
 
 std::string_view to_string(StackKind kind);
 
-/// A volume if neighbouring slices are strongly correlated, and otherwise sections.
-StackKind detect_stack_kind(const Image& image);
+/// A volume if neighbouring slices are strongly correlated, and otherwise sections. Reads at most
+/// 192 slices.
+StackKind detect_stack_kind(const ImageSource& source, const Monitor& monitor = {});
 
 }  // namespace lithify

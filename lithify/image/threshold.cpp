@@ -37,10 +37,10 @@ void add_to_histogram(std::span<const T> values, Bins bins, std::vector<std::int
   }
 }
 
-std::vector<std::int64_t> histogram(const Image& image, Bins bins) {
+std::vector<std::int64_t> histogram(const ImageSource& source, Bins bins, const Monitor& monitor) {
   std::vector<std::int64_t> totals(bins.count);
   std::mutex mutex;
-  image.visit([&](auto values) {
+  const auto add_values = [&](auto values) {
     const auto add_block = [&](Range block) {
       std::vector<std::int64_t> counts(bins.count);
       add_to_histogram(values.subspan(block.begin, block.size()), bins, counts);
@@ -48,7 +48,9 @@ std::vector<std::int64_t> histogram(const Image& image, Bins bins) {
       std::ranges::transform(totals, counts, totals.begin(), std::plus());
     };
     parallel_blocks(std::ssize(values), add_block, 1 << 20);
-  });
+  };
+  source.for_each_slab(monitor, "Finding the threshold",
+                       [&](const Image& slab, std::int64_t /*z*/) { slab.visit(add_values); });
   return totals;
 }
 
@@ -88,14 +90,14 @@ void mark_between(std::span<const T> values, Bound low, Bound high, Mask& mask) 
 
 }  // namespace
 
-double otsu_threshold(const Image& image) {
-  const auto [low, high] = value_range(image);
+double otsu_threshold(const ImageSource& source, const Monitor& monitor) {
+  const auto [low, high] = value_range(source, monitor);
   if (std::isnan(low)) throw InputError("an image without a defined value has no threshold");
   if (low == high) return low;
-  const bool bin_per_value = !is_floating_point(image.type()) && high - low < 65536;
+  const bool bin_per_value = !is_floating_point(source.type()) && high - low < 65536;
   const Bins bins = bin_per_value ? Bins{low - 0.5, 1, std::llround(high - low) + 1}
                                   : Bins{low, (high - low) / 256, 256};
-  return bins.start + (best_cut(histogram(image, bins)) + 0.5) * bins.width;
+  return bins.start + (best_cut(histogram(source, bins, monitor)) + 0.5) * bins.width;
 }
 
 Mask mask_between(const Image& image, double low, double high) {

@@ -22,6 +22,13 @@ void for_each_part(const Image& image, Task task) {
   });
 }
 
+template <class Task>
+void for_each_part(const ImageSource& source, const Monitor& monitor, const std::string& stage,
+                   Task task) {
+  source.for_each_slab(monitor, stage,
+                       [&](const Image& slab, std::int64_t /*z*/) { for_each_part(slab, task); });
+}
+
 template <class T>
 std::int64_t count_equal(std::span<const T> values, T wanted) {
   // A tally of one byte lets the loop compare a whole vector of bytes at a time.
@@ -57,16 +64,21 @@ bool is_finite(T value) {
 
 }  // namespace
 
-std::vector<ValueCount> count_values(const Image& image, std::size_t most) {
+std::vector<ValueCount> count_values(const ImageSource& source, std::size_t most,
+                                     const Monitor& monitor) {
   std::map<double, std::int64_t> totals;
   std::mutex mutex;
   std::atomic<bool> too_many = false;
-  for_each_part(image, [&](auto values) {
+  const auto add_part = [&](auto values) {
     if (too_many) return;
     const std::vector<ValueCount> counts = count_part(values, most);
     const std::scoped_lock lock(mutex);
     for (const auto [value, count] : counts) totals[value] += count;
     if (counts.empty() || totals.size() > most) too_many = true;
+  };
+  source.all_slabs(monitor, "Counting values", [&](const Image& slab) {
+    for_each_part(slab, add_part);
+    return !too_many;
   });
   std::vector<ValueCount> counts;
   if (too_many) return counts;
@@ -82,28 +94,29 @@ std::optional<std::array<double, 2>> two_values(const Image& image) {
   return std::array{counts[0].value, counts[1].value};
 }
 
-std::array<double, 2> value_range(const Image& image) {
+std::array<double, 2> value_range(const ImageSource& source, const Monitor& monitor) {
   constexpr double none = std::numeric_limits<double>::quiet_NaN();
   std::array range{none, none};
   std::mutex mutex;
-  for_each_part(image, [&]<class T>(std::span<const T> values) {
-    T low = std::numeric_limits<T>::max();
-    T high = std::numeric_limits<T>::lowest();
-    for (const T value : values) {
-      if (!is_finite(value)) continue;
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
-    const std::scoped_lock lock(mutex);
-    if (low <= high) range = {std::fmin(range[0], low), std::fmax(range[1], high)};
-  });
+  for_each_part(source, monitor, "Finding the range of values",
+                [&]<class T>(std::span<const T> values) {
+                  T low = std::numeric_limits<T>::max();
+                  T high = std::numeric_limits<T>::lowest();
+                  for (const T value : values) {
+                    if (!is_finite(value)) continue;
+                    low = std::min(low, value);
+                    high = std::max(high, value);
+                  }
+                  const std::scoped_lock lock(mutex);
+                  if (low <= high) range = {std::fmin(range[0], low), std::fmax(range[1], high)};
+                });
   return range;
 }
 
-std::int64_t count_undefined(const Image& image) {
-  if (!is_floating_point(image.type())) return 0;
+std::int64_t count_undefined(const ImageSource& source, const Monitor& monitor) {
+  if (!is_floating_point(source.type())) return 0;
   std::atomic<std::int64_t> count = 0;
-  for_each_part(image, [&](auto values) {
+  for_each_part(source, monitor, "Looking for NaN", [&](auto values) {
     count += std::ranges::count_if(values, [](auto value) { return !is_finite(value); });
   });
   return count;

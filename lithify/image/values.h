@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "lithify/core/image.h"
+#include "lithify/core/image_source.h"
 
 namespace lithify {
 
@@ -19,16 +19,17 @@ struct ValueCount {
 
 /// The different values over all channels, ascending. Empty if there are more than `most`, which
 /// is usually known at once, or if one is NaN.
-std::vector<ValueCount> count_values(const Image& image, std::size_t most);
+std::vector<ValueCount> count_values(const ImageSource& source, std::size_t most,
+                                     const Monitor& monitor = {});
 
 /// Low and high, if the image has one channel and exactly two different values.
 std::optional<std::array<double, 2>> two_values(const Image& image);
 
 /// The least and greatest finite value over all channels. NaN twice if there is none.
-std::array<double, 2> value_range(const Image& image);
+std::array<double, 2> value_range(const ImageSource& source, const Monitor& monitor = {});
 
 /// How many values are NaN or infinite.
-std::int64_t count_undefined(const Image& image);
+std::int64_t count_undefined(const ImageSource& source, const Monitor& monitor = {});
 
 /// The same values, unscaled. A float32 image is returned as it is, sharing its values.
 Image to_float32(const Image& image);

@@ -19,17 +19,17 @@ using namespace std::string_view_literals;
 struct Format {
   std::string_view signature;
   std::string_view name;
-  ImageFile (*read)(const InputFile&);
+  OpenImage (*open)(const SharedFile&);
 };
 
 constexpr auto formats = std::to_array<Format>({
-    {"II*\0"sv, "TIFF", read_tiff},
-    {"MM\0*"sv, "TIFF", read_tiff},
-    {"II+\0"sv, "BigTIFF", read_tiff},
-    {"MM\0+"sv, "BigTIFF", read_tiff},
-    {"\x89PNG", "PNG", read_png},
-    {"\xff\xd8\xff", "JPEG", read_jpeg},
-    {npy_signature, "NumPy", read_npy},
+    {"II*\0"sv, "TIFF", open_tiff},
+    {"MM\0*"sv, "TIFF", open_tiff},
+    {"II+\0"sv, "BigTIFF", open_tiff},
+    {"MM\0+"sv, "BigTIFF", open_tiff},
+    {"\x89PNG", "PNG", open_png},
+    {"\xff\xd8\xff", "JPEG", open_jpeg},
+    {npy_signature, "NumPy", open_npy},
 });
 
 const Format* find_format(const InputFile& file) {
@@ -42,16 +42,33 @@ const Format* find_format(const InputFile& file) {
 
 }  // namespace
 
-ImageFile read_image(const std::filesystem::path& path) {
+OpenImage open_image(const std::filesystem::path& path) {
   std::error_code ignored;  // InputFile reports it.
-  if (std::filesystem::is_directory(path, ignored)) return read_slice_folder(path);
-  const InputFile file(path);
-  if (file.size() == 0) throw InputError("{} is empty", file.name());
-  const Format* const format = find_format(file);
-  if (!format) throw InputError("{} is not a TIFF, PNG, JPEG or .npy image", file.name());
-  ImageFile result = format->read(file);
+  if (std::filesystem::is_directory(path, ignored)) return open_slice_folder(path);
+  const auto file = std::make_shared<const InputFile>(path);
+  if (file->size() == 0) throw InputError("{} is empty", file->name());
+  const Format* const format = find_format(*file);
+  if (!format) throw InputError("{} is not a TIFF, PNG, JPEG or .npy image", file->name());
+  OpenImage result = format->open(file);
   result.format = format->name;
   return result;
+}
+
+ImageFile read_image(const std::filesystem::path& path) {
+  const OpenImage file = open_image(path);
+  return {file, stored_values(file, file.source.read_all()).read_all()};
+}
+
+ImageSource stored_values(const OpenImage& file, const ImageSource& part, const Monitor& monitor) {
+  // Another program may have changed the values and kept the mark.
+  const auto is_binary = [](const Image& slab) {
+    std::uint8_t bits = 0;
+    for (const std::uint8_t value : slab.values<std::uint8_t>()) bits |= value;
+    return bits <= 1;
+  };
+  if (!file.is_marked_as_mask || !part.all_slabs(monitor, "Checking the mask", is_binary))
+    return part;
+  return part.map([](const Image& slab) { return slab.viewed_as(DataType::boolean); });
 }
 
 bool is_image_file(const std::filesystem::path& path) {

@@ -10,6 +10,7 @@
 #include "lithify/core/error.h"
 #include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
+#include "lithify/io/stored_type.h"
 
 namespace lithify {
 
@@ -49,19 +50,16 @@ std::string InputFile::read_text(std::int64_t offset, std::int64_t count) const 
   return text;
 }
 
-Image InputFile::read_values(std::int64_t offset, const ImageLayout& layout) const {
-  require_bytes(offset, layout.approximate_bytes());
-  Image image = allocate(layout);
-  read(offset, image.bytes());
-  return image;
-}
-
-Image InputFile::allocate(const ImageLayout& layout) const {
+void InputFile::require_room(const ImageLayout& layout) const {
   if (std::min({layout.shape.z, layout.shape.y, layout.shape.x, layout.channels}) < 1) {
     throw InputError("{} holds no voxels: its size is {}", name_, to_string(layout.shape));
   }
   check_memory(std::format("the image of {} that {} describes", to_string(layout.shape), name_),
                layout.approximate_bytes());
+}
+
+Image InputFile::allocate(const ImageLayout& layout) const {
+  require_room(layout);
   return Image(layout);
 }
 
@@ -73,6 +71,30 @@ void InputFile::require_bytes(std::int64_t offset, double count) const {
   if (offset < 0 || count < 0 || offset + count > size_) {
     refuse_as_damaged(std::format("it has {} bytes but needs {:.0f}", size_, offset + count));
   }
+}
+
+ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
+                        const std::function<void(Range, Image&)>& fill) {
+  const auto with_depth = [layout](std::int64_t depth) {
+    ImageLayout part = layout;
+    part.shape.z = depth;
+    return part;
+  };
+  file->require_room(with_depth(std::min<std::int64_t>(layout.shape.z, 1)));
+  return {layout, [file, with_depth, fill](Range slices) {
+            Image image = file->allocate(with_depth(slices.size()));
+            fill(slices, image);
+            return image;
+          }};
+}
+
+ImageSource plain_source(const SharedFile& file, std::int64_t offset, const ImageLayout& layout,
+                         std::endian order) {
+  file->require_bytes(offset, layout.approximate_bytes());
+  return file_source(file, layout, [file, offset, order](Range slices, Image& image) {
+    file->read(offset + slices.begin * image.layout().bytes_per_slice(), image.bytes());
+    if (order != std::endian::native) swap_bytes(image);
+  });
 }
 
 }  // namespace lithify

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "lithify/core/image.h"
+#include "lithify/core/image_source.h"
 
 namespace lithify {
 
@@ -26,10 +28,10 @@ class InputFile {
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
   std::string read_text(std::int64_t offset, std::int64_t count) const;
 
-  /// Reads values that are stored as an Image holds them.
-  Image read_values(std::int64_t offset, const ImageLayout& layout) const;
+  /// Refuses what a header describes if that is nothing or exceeds the memory.
+  void require_room(const ImageLayout& layout) const;
 
-  /// Makes room for what a header describes, unless that is nothing or exceeds the memory.
+  /// Makes room for it, after that check.
   Image allocate(const ImageLayout& layout) const;
 
   /// Refuses the file as truncated unless it has these bytes.
@@ -42,5 +44,17 @@ class InputFile {
   std::int64_t size_ = 0;
   int descriptor_ = -1;
 };
+
+/// Kept open by the sources that read from it.
+using SharedFile = std::shared_ptr<const InputFile>;
+
+/// An image of which `fill(slices, image)` reads any slices into room made for them. Refuses the
+/// file at once if not even one slice fits in memory.
+ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
+                        const std::function<void(Range, Image&)>& fill);
+
+/// Values that are stored from `offset` on as an Image holds them, but for their byte order.
+ImageSource plain_source(const SharedFile& file, std::int64_t offset, const ImageLayout& layout,
+                         std::endian order);
 
 }  // namespace lithify

@@ -9,7 +9,8 @@
 
 namespace lithify {
 
-ImageFile read_jpeg(const InputFile& file) {
+OpenImage open_jpeg(const SharedFile& shared) {
+  const InputFile& file = *shared;
   const std::string contents = file.read_text(0, file.size());
   const auto* const bytes = reinterpret_cast<const unsigned char*>(contents.data());
   const std::unique_ptr<void, decltype(&tj3Destroy)> owner(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
@@ -32,7 +33,7 @@ ImageFile read_jpeg(const InputFile& file) {
        .channels = is_gray ? 1 : 3});
   check(tj3Decompress8(decoder, bytes, contents.size(), image.values<std::uint8_t>().data(), 0,
                        is_gray ? TJPF_GRAY : TJPF_RGB));
-  return {.image = image};
+  return {{}, image};
 }
 
 }  // namespace lithify

@@ -6,6 +6,6 @@
 namespace lithify {
 
 /// Gives 8-bit gray or RGB.
-ImageFile read_jpeg(const InputFile& file);
+OpenImage open_jpeg(const SharedFile& file);
 
 }  // namespace lithify

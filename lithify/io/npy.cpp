@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lithify/core/error.h"
+#include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
 #include "lithify/core/text.h"
 #include "lithify/io/stored_type.h"
@@ -53,6 +54,12 @@ StoredType parse_type(std::string_view code) {
   return {static_cast<NumberKind>(kind), bytes % 2 == 0 || bytes == 1 ? 8 * bytes : 0};
 }
 
+/// NumPy takes any byte but 0 as True.
+Image as_booleans(Image bytes) {
+  for (std::uint8_t& value : bytes.values<std::uint8_t>()) value = std::min<std::uint8_t>(value, 1);
+  return bytes.viewed_as(DataType::boolean);
+}
+
 Image from_fortran_order(const Image& stored) {
   Image image(stored.layout());
   const Shape shape = image.shape();
@@ -76,7 +83,8 @@ Image from_fortran_order(const Image& stored) {
 
 }  // namespace
 
-ImageFile read_npy(const InputFile& file) {
+OpenImage open_npy(const SharedFile& shared) {
+  const InputFile& file = *shared;
   const std::int64_t length_bytes = file.read_text(6, 1) == "\x01" ? 2 : 4;
   std::uint32_t length = 0;
   file.read(8, std::as_writable_bytes(std::span(&length, 1)).first(length_bytes));
@@ -89,7 +97,7 @@ ImageFile read_npy(const InputFile& file) {
     throw InputError("{} holds '{}' values, not booleans, integers or floats", file.name(), code);
   }
 
-  ImageFile result;
+  OpenImage result;
   auto axes = parse_axes(file, entry(file, header, "shape", '(', ')'));
   if (axes.size() == 3 && looks_like_colour(axes[2])) {
     result.notes.push_back(std::format("the last axis, of length {}, is taken as colour", axes[2]));
@@ -99,18 +107,19 @@ ImageFile read_npy(const InputFile& file) {
   if (axes.size() == 2) axes.insert(axes.begin(), 1);
   axes.resize(4, 1);
 
-  Image image =
-      file.read_values(8 + length_bytes + length,
-                       {.shape = {axes[0], axes[1], axes[2]}, .channels = axes[3], .type = *type});
-  if (code[0] == '>') swap_bytes(image);
-  if (entry(file, header, "fortran_order", ':', ',') == "True") image = from_fortran_order(image);
-  if (code == "|b1") {
-    // NumPy takes any byte but 0 as True.
-    for (std::uint8_t& value : image.values<std::uint8_t>())
-      value = std::min<std::uint8_t>(value, 1);
-    image = image.viewed_as(DataType::boolean);
+  const ImageLayout layout{
+      .shape = {axes[0], axes[1], axes[2]}, .channels = axes[3], .type = *type};
+  ImageSource source = plain_source(shared, 8 + length_bytes + length, layout,
+                                    code[0] == '>' ? std::endian::big : std::endian::little);
+  if (code == "|b1") source = source.map(as_booleans);
+  if (entry(file, header, "fortran_order", ':', ',') == "True") {
+    check_memory(std::format("reordering {}", file.name()), 2 * layout.approximate_bytes(),
+                 "Save it in C order, which is read in parts");
+    source = from_fortran_order(source.read_all());
   }
-  result.image = values_from_container(image, stored, file.name());
+  result.source = source.map([shared, stored](const Image& slab) {
+    return values_from_container(slab, stored, shared->name());
+  });
   return result;
 }
 

@@ -68,46 +68,67 @@ Palette read_palette(const Codec& codec) {
   return palette;
 }
 
+/// Reads the header when it is made, and the pixels only if asked.
+class Decoder {
+ public:
+  explicit Decoder(const InputFile& file)
+      : contents_(file.read_text(0, file.size())),
+        source_{&file, contents_},
+        codec_(
+            png_create_read_struct(PNG_LIBPNG_VER_STRING, &source_, refuse_source, ignore_warning),
+            [](png_structpp state, png_infopp header) {
+              png_destroy_read_struct(state, header, nullptr);
+            }) {
+    png_set_read_fn(codec_.png, &source_, read_source);
+    png_read_info(codec_.png, codec_.info);
+  }
+
+  ImageDescription description() const {
+    const int colours = png_get_color_type(codec_.png, codec_.info);
+    return {.palette = colours == PNG_COLOR_TYPE_PALETTE ? read_palette(codec_) : Palette(),
+            .has_alpha = (colours & PNG_COLOR_MASK_ALPHA) != 0,
+            .is_bitmap = bits() == 1 && colours == PNG_COLOR_TYPE_GRAY};
+  }
+
+  ImageLayout layout() const {
+    const DataType type = bits() == 16 ? DataType::uint16 : DataType::uint8;
+    return {.shape = {1, png_get_image_height(codec_.png, codec_.info),
+                      png_get_image_width(codec_.png, codec_.info)},
+            .channels = png_get_channels(codec_.png, codec_.info),
+            .type = description().is_bitmap ? DataType::boolean : type};
+  }
+
+  void decode(Image& image) {
+    if (layout() != image.layout()) source_.file->refuse_as_damaged("it changed while being read");
+    auto* const png = codec_.png;
+    png_set_packing(png);
+    png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, codec_.info);
+    auto* const pixels = reinterpret_cast<png_bytep>(image.bytes().data());
+    const std::int64_t row_bytes = image.layout().bytes_per_slice() / image.shape().y;
+    for (int pass = 0; pass < passes; ++pass) {
+      for (std::int64_t y = 0; y < image.shape().y; ++y) {
+        png_read_row(png, pixels + y * row_bytes, nullptr);
+      }
+    }
+    png_read_end(png, nullptr);
+  }
+
+ private:
+  int bits() const { return png_get_bit_depth(codec_.png, codec_.info); }
+
+  std::string contents_;
+  Source source_;
+  Codec codec_;
+};
+
 }  // namespace
 
-ImageFile read_png(const InputFile& file) {
-  const std::string contents = file.read_text(0, file.size());
-  Source source{&file, contents};
-  const Codec codec(
-      png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, refuse_source, ignore_warning),
-      [](png_structpp state, png_infopp header) {
-        png_destroy_read_struct(state, header, nullptr);
-      });
-  auto* const png = codec.png;
-  auto* const info = codec.info;
-  png_set_read_fn(png, &source, read_source);
-  png_read_info(png, info);
-
-  const int bits = png_get_bit_depth(png, info);
-  const int colours = png_get_color_type(png, info);
-  ImageFile result;
-  result.has_alpha = (colours & PNG_COLOR_MASK_ALPHA) != 0;
-  result.is_bitmap = bits == 1 && colours == PNG_COLOR_TYPE_GRAY;
-  if (colours == PNG_COLOR_TYPE_PALETTE) result.palette = read_palette(codec);
-  ImageLayout layout{.shape = {1, png_get_image_height(png, info), png_get_image_width(png, info)},
-                     .channels = png_get_channels(png, info),
-                     .type = bits == 16 ? DataType::uint16 : DataType::uint8};
-  if (result.is_bitmap) layout.type = DataType::boolean;
-  result.image = file.allocate(layout);
-
-  png_set_packing(png);
-  png_set_swap(png);
-  const int passes = png_set_interlace_handling(png);
-  png_read_update_info(png, info);
-  auto* const pixels = reinterpret_cast<png_bytep>(result.image.bytes().data());
-  const std::int64_t row_bytes = layout.bytes_per_slice() / layout.shape.y;
-  for (int pass = 0; pass < passes; ++pass) {
-    for (std::int64_t y = 0; y < layout.shape.y; ++y) {
-      png_read_row(png, pixels + y * row_bytes, nullptr);
-    }
-  }
-  png_read_end(png, nullptr);
-  return result;
+OpenImage open_png(const SharedFile& file) {
+  const Decoder header(*file);
+  const auto fill = [file](Range /*slices*/, Image& image) { Decoder(*file).decode(image); };
+  return {header.description(), file_source(file, header.layout(), fill)};
 }
 
 std::string encode_png(const Image& image) {

@@ -7,7 +7,7 @@
 
 namespace lithify {
 
-ImageFile read_png(const InputFile& file);
+OpenImage open_png(const SharedFile& file);
 
 /// The contents of a PNG file. Throws InputError unless the image is 2D and either gray or RGB of
 /// 8 or 16 bits, or a mask, which takes one bit.

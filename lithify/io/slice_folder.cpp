@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
 #include <map>
 
@@ -105,51 +106,56 @@ std::string describe(const ImageFile& file) {
                      file.palette.empty() ? "" : " and a palette");
 }
 
-/// Indices into different palettes cannot be compared, but their colours can.
-Image look_up_each_slice(const Image& indices, const std::vector<Palette>& palettes) {
-  Image colours({.shape = indices.shape(), .channels = 3, .voxel_size = indices.voxel_size()});
-  parallel_for(indices.shape().z, [&](std::int64_t z) {
-    const Image slice = look_up_colours(indices.slice(z).viewed_as(DataType::uint8), palettes[z]);
-    std::ranges::copy(slice.bytes(), colours.slice(z).bytes().begin());
+ImageFile read_slice(const fs::path& path, const ImageFile& first, const std::string& first_name) {
+  ImageFile slice = read_image(path);
+  if (describe(slice) != describe(first)) {
+    throw InputError("the slices of a folder must be alike, but {} is {} and {} is {}", first_name,
+                     describe(first), path.string(), describe(slice));
+  }
+  if (slice.image.voxel_size() != first.image.voxel_size() ||
+      slice.data_bar_rows != first.data_bar_rows) {
+    throw InputError("{} and {} differ in pixel size or data bar, so they are not one stack",
+                     first_name, path.string());
+  }
+  return slice;
+}
+
+bool palettes_differ(const std::vector<Slice>& slices, const Palette& first) {
+  if (first.empty()) return false;
+  std::atomic<bool> differ = false;
+  parallel_for(std::ssize(slices), [&](std::int64_t z) {
+    if (!differ && open_image(slices[z].path).palette != first) differ = true;
   });
-  return colours;
+  return differ;
 }
 
 }  // namespace
 
-ImageFile read_slice_folder(const fs::path& folder) {
+OpenImage open_slice_folder(const fs::path& folder) {
   std::vector<std::string> left_out;
   const std::vector<Slice> slices = list_slices(folder, left_out);
   const std::string first_name = slices.front().path.string();
-  const ImageFile first = read_image(first_name);
-  if (first.image.shape().z != 1) {
+  if (open_image(first_name).source.shape().z != 1) {
     throw InputError("{} is itself a stack. Give its name, or a folder of 2D images", first_name);
   }
+  const ImageFile first = read_image(first_name);
 
-  ImageLayout layout = first.image.layout();
+  // Indices into different palettes cannot be compared, but their colours can.
+  const bool needs_colours = palettes_differ(slices, first.palette);
+  const auto values_of = [needs_colours](const ImageFile& slice) {
+    return needs_colours ? look_up_colours(slice.image.viewed_as(DataType::uint8), slice.palette)
+                         : slice.image;
+  };
+  const auto fill = [=](Range range, Image& image) {
+    parallel_for(range.size(), [&](std::int64_t i) {
+      const Image values = values_of(read_slice(slices[range.begin + i].path, first, first_name));
+      std::ranges::copy(values.bytes(), image.slice(i).bytes().begin());
+    });
+  };
+  ImageLayout layout = values_of(first).layout();
   layout.shape.z = std::ssize(slices);
-  ImageFile stack = first;
-  stack.image = InputFile(first_name).allocate(layout);
-  std::vector<Palette> palettes(slices.size());
-  parallel_for(layout.shape.z, [&](std::int64_t z) {
-    const ImageFile slice = z == 0 ? first : read_image(slices[z].path);
-    const std::string name = slices[z].path.string();
-    if (describe(slice) != describe(first)) {
-      throw InputError("the slices of a folder must be alike, but {} is {} and {} is {}",
-                       first_name, describe(first), name, describe(slice));
-    }
-    if (slice.image.voxel_size() != layout.voxel_size ||
-        slice.data_bar_rows != first.data_bar_rows) {
-      throw InputError("{} and {} differ in pixel size or data bar, so they are not one stack",
-                       first_name, name);
-    }
-    std::ranges::copy(slice.image.bytes(), stack.image.slice(z).bytes().begin());
-    palettes[z] = slice.palette;
-  });
-  if (std::ranges::count(palettes, first.palette) != layout.shape.z) {
-    stack.image = look_up_each_slice(stack.image, palettes);
-    stack.palette.clear();
-  }
+  OpenImage stack{first, file_source(std::make_shared<const InputFile>(first_name), layout, fill)};
+  if (needs_colours) stack.palette.clear();
 
   stack.format = std::format("folder of {} slices", first.format);
   stack.missing_slice = first_missing_number(slices);

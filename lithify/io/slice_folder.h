@@ -8,6 +8,6 @@ namespace lithify {
 
 /// Stacks the 2D images of a folder in natural order, in which 2 precedes 10. Where most names
 /// differ only in their numbers, images with other names are left out.
-ImageFile read_slice_folder(const std::filesystem::path& folder);
+OpenImage open_slice_folder(const std::filesystem::path& folder);
 
 }  // namespace lithify

@@ -68,12 +68,13 @@ bool has_alpha(const TiffHandle& tiff) {
          count < tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
 }
 
-Image interleave_channels(const Image& planes, const ImageLayout& layout) {
+/// The bytes of each slice of `planes` are `per_slice` planes, one after another.
+Image interleave_channels(const Image& planes, std::int64_t per_slice) {
+  const ImageLayout& layout = planes.layout();
   Image image(layout);
-  const std::int64_t pixel_bytes = planes.channels() * bytes_per_value(layout.type);
-  const std::int64_t per_slice = planes.shape().z / layout.shape.z;
+  const std::int64_t pixel_bytes = layout.channels / per_slice * bytes_per_value(layout.type);
   parallel_for(layout.shape.z, [&](std::int64_t z) {
-    const std::byte* source = planes.slice(z * per_slice).bytes().data();
+    const std::byte* source = planes.slice(z).bytes().data();
     std::byte* const slice = image.slice(z).bytes().data();
     for (std::int64_t plane = 0; plane < per_slice; ++plane) {
       for (std::int64_t i = 0; i < layout.shape.slice_size(); ++i, source += pixel_bytes) {
@@ -85,14 +86,24 @@ Image interleave_channels(const Image& planes, const ImageLayout& layout) {
 }
 
 /// From 4 GB, ImageJ describes only the first plane, and the others follow it without a gap.
-Image read_undescribed_planes(const TiffHandle& tiff, const ImageLayout& layout,
-                              std::int64_t planes_per_slice) {
-  ImageLayout stored = layout;
-  stored.shape.z *= planes_per_slice;
-  stored.channels /= planes_per_slice;
-  Image planes = tiff.file().read_values(TIFFGetStrileOffset(tiff.get(), 0), stored);
-  if (TIFFIsByteSwapped(tiff.get()) != 0) swap_bytes(planes);
-  return planes_per_slice == 1 ? planes : interleave_channels(planes, layout);
+ImageSource undescribed_planes(const SharedFile& file, const TiffHandle& tiff,
+                               const ImageLayout& layout, std::int64_t planes_per_slice) {
+  const std::endian order =
+      TIFFIsBigEndian(tiff.get()) != 0 ? std::endian::big : std::endian::little;
+  const ImageSource planes = plain_source(file, TIFFGetStrileOffset(tiff.get(), 0), layout, order);
+  return planes_per_slice == 1 ? planes : planes.map([planes_per_slice](const Image& slab) {
+    return interleave_channels(slab, planes_per_slice);
+  });
+}
+
+ImageSource decoded_pages(const SharedFile& file, const std::vector<TiffPage>& pages,
+                          const ImageLayout& layout) {
+  const std::int64_t per_slice = std::ssize(pages) / layout.shape.z;
+  return file_source(file, layout, [file, pages, per_slice](Range slices, Image& image) {
+    decode_pages(*file,
+                 std::span(pages).subspan(slices.begin * per_slice, slices.size() * per_slice),
+                 image);
+  });
 }
 
 bool is_stored_plainly(const TiffHandle& tiff, const PageFormat& format, DataType type) {
@@ -104,16 +115,16 @@ bool is_stored_plainly(const TiffHandle& tiff, const PageFormat& format, DataTyp
 
 }  // namespace
 
-ImageFile read_tiff(const InputFile& file) {
-  ImageFile result;
-  const TiffHandle tiff(file);
+OpenImage open_tiff(const SharedFile& file) {
+  OpenImage result;
+  const TiffHandle tiff(*file);
   const std::vector<TiffPage> pages = list_pages(tiff, result.notes);
   tiff.require(TIFFSetSubDirectory(tiff.get(), pages.front().offset) != 0);
   const PageFormat& format = pages.front().format;
   const auto type = container_type(format.stored);
   if (!type) {
     throw InputError("{} holds {}-bit numbers of a kind that cannot be read. Save it as float32",
-                     file.name(), format.stored.bits);
+                     file->name(), format.stored.bits);
   }
 
   TiffMetadata metadata = read_tiff_metadata(tiff);
@@ -131,15 +142,15 @@ ImageFile read_tiff(const InputFile& file) {
                            .channels = format.samples * metadata.channels,
                            .type = *type,
                            .voxel_size = metadata.voxel_size};
-  Image image = is_one_directory ? read_undescribed_planes(tiff, layout, metadata.channels)
-                                 : file.allocate(layout);
-  if (!is_one_directory) decode_pages(file, pages, image);
-  image = values_from_container(image, format.stored, file.name());
-
+  const ImageSource containers = is_one_directory
+                                     ? undescribed_planes(file, tiff, layout, metadata.channels)
+                                     : decoded_pages(file, pages, layout);
   result.is_bitmap = format.stored.bits == 1;
-  const bool is_mask = metadata.is_boolean && image.type() == DataType::uint8 &&
-                       std::ranges::max(image.values<std::uint8_t>()) <= 1;
-  result.image = result.is_bitmap || is_mask ? image.viewed_as(DataType::boolean) : image;
+  result.source = containers.map([file, stored = format.stored](const Image& slab) {
+    return stored.bits == 1 ? slab.viewed_as(DataType::boolean)
+                            : values_from_container(slab, stored, file->name());
+  });
+  result.is_marked_as_mask = metadata.is_boolean && result.source.type() == DataType::uint8;
   result.data_bar_rows = metadata.data_bar_rows;
   if (layout.channels == 1 && layout.type == DataType::uint8) {
     result.palette = read_palette(tiff, format.stored.bits);

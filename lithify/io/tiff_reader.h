@@ -6,6 +6,6 @@
 namespace lithify {
 
 /// Stacks the pages that are like the largest one, leaving out previews.
-ImageFile read_tiff(const InputFile& file);
+OpenImage open_tiff(const SharedFile& file);
 
 }  // namespace lithify

@@ -1,4 +1,4 @@
 lithify_library(measure
-  SOURCES correlation.cpp crofton.cpp minkowski.cpp variogram.cpp
+  SOURCES correlation.cpp crofton.cpp minkowski.cpp pair_counts.cpp variogram.cpp
   USES lithify::image
   PRIVATE_USES hwy::hwy)

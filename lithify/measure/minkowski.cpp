@@ -123,28 +123,39 @@ double sections_euler_number(const CellCounts& sections) {
 
 }  // namespace
 
-CellCounts count_cells(const PackedMask& pores, StackKind kind) {
-  const Shape shape = pores.shape();
+void CellCounter::add(const PackedMask& slab) {
+  const Shape shape = slab.shape();
   // A section is counted as a cell whose two layers are the same slice.
-  const std::int64_t dz = kind == StackKind::volume ? 1 : 0;
+  const std::int64_t dz = counts_.kind == StackKind::volume ? 1 : 0;
+  // Slice -1 is the last of the previous slab.
+  const std::int64_t first_z = previous_ ? -dz : 0;
+  const auto row_at = [&](std::int64_t z, std::int64_t y) {
+    return z < 0 && previous_ ? previous_->row(previous_->shape().z - 1, y) : slab.row(z, y);
+  };
   const std::int64_t height = shape.y - 1;
-  const std::int64_t cell_rows = (shape.z - dz) * height;
-  CellCounts result{.kind = kind, .cells = cell_rows * (shape.x - 1)};
+  const std::int64_t cell_rows = (shape.z - dz - first_z) * height;
+  counts_.cells += cell_rows * (shape.x - 1);
   std::mutex mutex;
   const auto count_rows = [&](Range rows) {
     Histogram counts{};
     for (std::int64_t row = rows.begin; row < rows.end; ++row) {
-      const std::int64_t z = row / height;
+      const std::int64_t z = first_z + row / height;
       const std::int64_t y = row % height;
       count_row_cells(
-          {pores.row(z, y), pores.row(z, y + 1), pores.row(z + dz, y), pores.row(z + dz, y + 1)},
-          shape.x, counts);
+          {row_at(z, y), row_at(z, y + 1), slab.row(z + dz, y), slab.row(z + dz, y + 1)}, shape.x,
+          counts);
     }
     const std::scoped_lock lock(mutex);
-    for (Corners i = 0; i < 256; ++i) result.mixed[dz == 1 ? i : i % 16] += counts[i];
+    for (Corners i = 0; i < 256; ++i) counts_.mixed[dz == 1 ? i : i % 16] += counts[i];
   };
   parallel_blocks(cell_rows, count_rows, divide_up(1 << 18, shape.x));
-  return result;
+  previous_ = slab;
+}
+
+CellCounts count_cells(const PackedMask& pores, StackKind kind) {
+  CellCounter counter(kind);
+  counter.add(pores);
+  return counter.counts();
 }
 
 double surface_area(const CellCounts& volume, const Spacing& spacing) {

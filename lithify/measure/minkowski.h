@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "lithify/core/spacing.h"
 #include "lithify/image/packed_mask.h"
@@ -17,6 +18,21 @@ struct CellCounts {
   std::int64_t cells = 0;
   /// Bit 4 dz + 2 dy + dx of the index is that corner. Cells of one phase are not counted.
   std::array<std::int64_t, 256> mixed{};
+};
+
+/// Counts the cells of a mask that comes slab by slab.
+class CellCounter {
+ public:
+  explicit CellCounter(StackKind kind) : counts_{.kind = kind} {}
+
+  /// The slices that follow those added so far.
+  void add(const PackedMask& slab);
+
+  const CellCounts& counts() const { return counts_; }
+
+ private:
+  CellCounts counts_;
+  std::optional<PackedMask> previous_;
 };
 
 CellCounts count_cells(const PackedMask& pores, StackKind kind);

@@ -7,19 +7,20 @@
 namespace lithify {
 
 ImageInfo image_info(const std::filesystem::path& path, const SampleOptions& options,
-                     const PoreRule& rule) {
-  const ImageFile file = read_image(path);
-  const Sample sample = prepare_sample(file, options);
+                     const PoreRule& rule, const Monitor& monitor) {
+  const OpenImage file = open_image(path);
+  const OpenSample sample = prepare_sample(file, options, monitor);
   ImageInfo info{.format = file.format,
-                 .stored = file.image.layout(),
-                 .image_rows = file.image.shape().y - file.data_bar_rows,
-                 .sample = sample.image.layout(),
+                 .stored = file.source.layout(),
+                 .image_rows = file.source.shape().y - file.data_bar_rows,
+                 .sample = sample.source.layout(),
                  .kind = sample.kind,
-                 .value_range = value_range(sample.image),
+                 .value_range = value_range(sample.source, monitor),
                  .notes = sample.notes};
-  info.stored.voxel_size = sample.image.voxel_size();
+  info.stored.voxel_size = info.sample.voxel_size;
+  if (file.is_marked_as_mask) info.stored.type = info.sample.type;
   try {
-    info.pore_rule = segment(sample.image, rule).rule;
+    info.pore_rule = choose_pore_values(sample.source, rule, monitor).rule;
   } catch (const InputError& reason) {
     info.notes.emplace_back(reason.what());
   }

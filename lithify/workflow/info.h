@@ -25,7 +25,7 @@ struct ImageInfo {
 };
 
 ImageInfo image_info(const std::filesystem::path& path, const SampleOptions& options = {},
-                     const PoreRule& rule = {});
+                     const PoreRule& rule = {}, const Monitor& monitor = {});
 
 std::string to_json(const ImageInfo& info);
 

@@ -1,15 +1,17 @@
 #include "lithify/workflow/measure.h"
 
-#include "lithify/core/error.h"
+#include <algorithm>
+
+#include "lithify/core/memory.h"
 #include "lithify/measure/minkowski.h"
 #include "lithify/workflow/json.h"
 
 namespace lithify {
 namespace {
 
-Geometry geometry(const PackedMask& pores, const CellCounts& cells, const Spacing& spacing) {
+Geometry geometry(const PairCounts& pairs, const CellCounts& cells, const Spacing& spacing) {
   Geometry result{.specific_surface = specific_surface(cells, spacing),
-                  .chord_length = chord_length(pores, cells.kind, spacing)};
+                  .chord_length = chord_length(pairs, spacing)};
   if (cells.kind == StackKind::volume) {
     result.surface_area = surface_area(cells, spacing);
     result.mean_breadth = mean_breadth(cells, spacing);
@@ -29,40 +31,60 @@ Json in_micrometres(const MeasureResult& result, Member Geometry::* member) {
   return result.in_micrometres ? or_null<double>(*result.in_micrometres.*member) : Json();
 }
 
-}  // namespace
-
-MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& options,
-                      const Monitor& monitor) {
-  const Sample sample = load_sample(path, options.sample, monitor);
-  const Shape shape = sample.image.shape();
+void check_measurable(const OpenSample& sample, std::int64_t max_lag) {
+  const Shape shape = sample.source.shape();
   if (shape.y < 2 || shape.x < 2) {
     throw InputError("an image of {} is too small to measure: it needs 2 x 2 pixels",
                      to_string(shape));
   }
-  const Segmentation segmentation = segment(sample.image, options.pore_rule);
-  const PackedMask pores(segmentation.pores);
-  monitor.stop_if_asked();
-  const CellCounts cells = count_cells(pores, sample.kind);
+  const std::int64_t lag = std::min(longest_lag_needed(max_lag), shape.z);
+  const std::int64_t kept =
+      (sample.kind == StackKind::volume ? lag : 0) + 2 * sample.source.slab_depth();
+  check_memory(std::format("measuring {}", to_string(shape)),
+               sample.source.working_bytes() +
+                   PackedMask::bytes_for({std::min(kept, shape.z), shape.y, shape.x}),
+               "Try --region");
+}
+
+}  // namespace
+
+MeasureResult measure(const PoreSample& sample, std::int64_t max_lag, const Monitor& monitor) {
+  check_measurable(sample.sample, max_lag);
+  const StackKind kind = sample.sample.kind;
+  CellCounter cell_counter(kind);
+  PairCounter pair_counter(sample.pores.shape(), kind, longest_lag_needed(max_lag));
+  sample.pores.for_each_slab(monitor, "Measuring", [&](const PackedMask& slab, std::int64_t /*z*/) {
+    cell_counter.add(slab);
+    pair_counter.add(slab);
+  });
   monitor.stop_if_asked();
 
-  MeasureResult result{
-      .shape = shape,
-      .kind = sample.kind,
-      .voxel_size = sample.image.voxel_size(),
-      .pore_rule = segmentation.rule,
-      .pore_value = segmentation.pore_value,
-      .threshold = segmentation.threshold,
-      .porosity = porosity(pores),
-      .euler_number = euler_number(cells),
-      .in_voxels = geometry(pores, cells, {}),
-      .phase_changes = phase_changes(pores, sample.kind),
-      .two_point_correlation = two_point_correlation(pores, sample.kind, options.max_lag),
-      .notes = sample.notes};
-  if (const auto spacing = known_spacing(result.voxel_size, sample.kind)) {
-    result.in_micrometres = geometry(pores, cells, *spacing);
+  const CellCounts& cells = cell_counter.counts();
+  const PairCounts& pairs = pair_counter.counts();
+  MeasureResult result{.shape = pairs.shape,
+                       .kind = kind,
+                       .voxel_size = sample.pores.layout().voxel_size,
+                       .pore_rule = sample.values.rule,
+                       .pore_value = sample.values.pore_value,
+                       .threshold = sample.values.threshold,
+                       .porosity = porosity(pairs),
+                       .euler_number = euler_number(cells),
+                       .in_voxels = geometry(pairs, cells, {}),
+                       .phase_changes = phase_changes(pairs),
+                       .two_point_correlation = two_point_correlation(pairs, max_lag),
+                       .notes = sample.sample.notes};
+  if (const auto spacing = known_spacing(result.voxel_size, kind)) {
+    result.in_micrometres = geometry(pairs, cells, *spacing);
   }
-  monitor.stop_if_asked();
   return result;
+}
+
+MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& options,
+                      const Monitor& monitor) {
+  const OpenSample sample = open_sample(path, options.sample, monitor);
+  // Finding the pores of a large sample is itself long work.
+  check_measurable(sample, options.max_lag);
+  return measure(find_pores_of(sample, options.pore_rule, monitor), options.max_lag, monitor);
 }
 
 std::string to_json(const MeasureResult& result) {

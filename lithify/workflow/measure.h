@@ -9,7 +9,7 @@
 #include "lithify/core/monitor.h"
 #include "lithify/image/segmentation.h"
 #include "lithify/measure/correlation.h"
-#include "lithify/workflow/sample.h"
+#include "lithify/workflow/pore_sample.h"
 
 namespace lithify {
 
@@ -44,6 +44,9 @@ struct MeasureResult {
   TwoPointCorrelation two_point_correlation{};
   std::vector<std::string> notes{};
 };
+
+/// Measures slab by slab, in memory that does not grow with the number of slices.
+MeasureResult measure(const PoreSample& sample, std::int64_t max_lag, const Monitor& monitor = {});
 
 /// Finds the pores of an image and measures them.
 MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& options = {},

@@ -1,0 +1,55 @@
+#include "lithify/workflow/pore_sample.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "lithify/core/memory.h"
+#include "lithify/image/stacking.h"
+
+namespace lithify {
+namespace {
+
+Image spread_slices(const ImageSource& source) {
+  // Large slices are each a fair sample of the rock, and slow to read.
+  const std::int64_t wanted =
+      std::clamp<std::int64_t>((1 << 25) / source.shape().slice_size(), 3, 16);
+  const std::int64_t count = std::min(wanted, source.shape().z);
+  std::vector<Image> slices;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t z = (2 * i + 1) * source.shape().z / (2 * count);
+    slices.push_back(source.read({z, z + 1}));
+  }
+  return stack_slices(slices);
+}
+
+}  // namespace
+
+PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule, const Monitor& monitor) {
+  const PoreValues values = choose_pore_values(sample.source, rule, monitor);
+  return {
+      .sample = sample, .values = values, .pores = sample.source.map([values](const Image& slab) {
+        return mark_pores(slab, values);
+      })};
+}
+
+double estimate_pore_count(const OpenSample& sample, const PoreRule& rule, const Monitor& monitor) {
+  const Image slices = spread_slices(sample.source);
+  PoreValues values;
+  try {
+    values = choose_pore_values(slices, rule);
+  } catch (const InputError&) {
+    // These slices may be blank, say, where the sample is not.
+    values = choose_pore_values(sample.source, rule, monitor);
+  }
+  const double pores = PackedMask(mark_pores(slices, values)).pore_count();
+  return pores * sample.source.shape().z / slices.shape().z;
+}
+
+PackedMask pack_pores(const PoreSample& sample, const Monitor& monitor) {
+  const Shape shape = sample.pores.shape();
+  check_memory(std::format("holding the pores of {}", to_string(shape)),
+               PackedMask::bytes_for(shape) + sample.pores.working_bytes(), "Try --region");
+  return {sample.pores, monitor};
+}
+
+}  // namespace lithify
