@@ -1,0 +1,1 @@
+lithify_test(workflow SOURCES slabs_test.cpp USES lithify::workflow)
