@@ -47,7 +47,7 @@ using Transport = ByAxis<std::optional<AxisTransport>>;
 void check(const TransportOptions& options);
 
 /// Bytes that solve_transport needs at most, beside the mask.
-double transport_memory(double pore_voxels);
+double transport_memory(const Shape& shape, const Spacing& spacing, double pore_voxels);
 
 /// Drives a current and a Stokes flow through a volume, with the potential and the pressure fixed
 /// on two opposite faces. Throws std::runtime_error if a solve does not converge.

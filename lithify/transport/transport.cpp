@@ -1,0 +1,50 @@
+#include "lithify/transport/transport.h"
+
+#include <algorithm>
+
+#include "lithify/core/check.h"
+#include "lithify/transport/conduction.h"
+#include "lithify/transport/stokes.h"
+
+namespace lithify {
+
+void check(const TransportOptions& options) {
+  check_range("the tolerance", options.tolerance, 1e-6, 0.1);
+  check_range("the number of iterations", options.max_iterations, 1, 1'000'000);
+}
+
+double transport_memory(const Shape& shape, const Spacing& spacing, double pore_voxels) {
+  const auto [shortest, longest] = std::minmax({spacing.z, spacing.y, spacing.x});
+  // Long voxels are grouped along fewer axes, which leaves larger coarse levels.
+  const double bytes_per_node = longest < 1.5 * shortest ? 265 : 400;
+  const double outlet_layer = 1.0 / std::min({shape.z, shape.y, shape.x});
+  return bytes_per_node * pore_voxels * (1 + outlet_layer);
+}
+
+Transport solve_transport(const PackedMask& pores, const Spacing& spacing,
+                          const TransportOptions& options, const Monitor& monitor) {
+  check(options);
+  const std::int64_t voxels = pores.shape().size();
+  if (pores.pore_count() == voxels && options.sides == SideWalls::slip) {
+    throw InputError("every voxel is pore and the sides slip, so nothing holds the flow back");
+  }
+  // Single precision has no room for the powers of a voxel's edge in any unit but its own.
+  const double unit = std::min({spacing.z, spacing.y, spacing.x});
+  const PoreClusters clusters(pores, StackKind::volume);
+  Transport transport;
+  for (const Axis axis : all_axes) {
+    if (!options.axes[axis] || clusters.spanning_voxels(axis) == 0) continue;
+    const PoreGrid grid(clusters, axis, {spacing.z / unit, spacing.y / unit, spacing.x / unit});
+    const Flow flow = solve_stokes(grid, options, monitor);
+    const Conduction conduction = solve_conduction(grid, options, monitor);
+    transport[axis] = {.formation_factor = conduction.formation_factor,
+                       .tortuosity = conduction.formation_factor * pores.pore_count() / voxels,
+                       .permeability = flow.permeability * unit * unit,
+                       .hydraulic_tortuosity = flow.hydraulic_tortuosity,
+                       .conduction = conduction.convergence,
+                       .flow = flow.convergence};
+  }
+  return transport;
+}
+
+}  // namespace lithify

@@ -1,0 +1,1 @@
+lithify_test(transport SOURCES transport_test.cpp USES lithify::transport)
