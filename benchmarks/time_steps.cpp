@@ -1,12 +1,9 @@
 // Prints the best time of each library step, for measure.py to set beside its peers'.
 // Every measure starts from a mask of bytes, as the peers do, and so pays for packing it.
 
-#include <algorithm>
-#include <format>
-#include <functional>
 #include <iostream>
 
-#include "lithify/core/stopwatch.h"
+#include "benchmarks/time_step.h"
 #include "lithify/image/median.h"
 #include "lithify/image/threshold.h"
 #include "lithify/image/values.h"
@@ -16,17 +13,6 @@
 
 namespace lithify {
 namespace {
-
-void time_step(std::string_view name, const std::function<void()>& step) {
-  const Stopwatch total;
-  double best = 1e9;
-  while (total.seconds() < 0.3) {
-    const Stopwatch once;
-    step();
-    best = std::min(best, once.seconds());
-  }
-  std::cout << std::format("{}={}\n", name, best);
-}
 
 void time_steps(const char* rock_path, const char* gray_path) {
   const Mask pores = mask_between(read_image(rock_path).image, 0, 0);

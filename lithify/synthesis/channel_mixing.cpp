@@ -9,6 +9,7 @@
 #include "lithify/core/parallel.h"
 #include "lithify/core/random.h"
 #include "lithify/image/stacking.h"
+#include "lithify/measure/value_statistics.h"
 #include "lithify/synthesis/tone.h"
 
 namespace lithify {

@@ -89,32 +89,6 @@ std::vector<ChannelStatistics> channel_statistics(const Image& image) {
   return channels;
 }
 
-std::vector<double> channel_correlations(const Image& image) {
-  const std::int64_t channels = image.channels();
-  if (channels == 1) return {1};
-  const auto count = static_cast<double>(image.shape().size());
-  std::vector<double> means(channels);
-  std::vector<double> products(channels * channels);
-  image.visit([&](auto values) {
-    for (std::size_t i = 0; i < values.size(); ++i) means[i % channels] += values[i] / count;
-    for (std::size_t first = 0; first < values.size(); first += channels) {
-      for (std::int64_t a = 0; a < channels; ++a) {
-        for (std::int64_t b = 0; b < channels; ++b) {
-          products[a * channels + b] +=
-              (values[first + a] - means[a]) * (values[first + b] - means[b]);
-        }
-      }
-    }
-  });
-  std::vector<double> correlations(products.size());
-  for (std::int64_t i = 0; i < std::ssize(products); ++i) {
-    const double variances =
-        products[i / channels * (channels + 1)] * products[i % channels * (channels + 1)];
-    if (variances > 0) correlations[i] = products[i] / std::sqrt(variances);
-  }
-  return correlations;
-}
-
 std::vector<double> sorted_values(const Image& image, std::int64_t channel) {
   const std::int64_t stride = divide_up(image.shape().size(), 4'000'000);
   std::vector<double> values(image.shape().size() / stride);

@@ -54,9 +54,6 @@ struct ImageStatistics {
 /// Each channel's, without name and noise, from an image of finite values.
 std::vector<ChannelStatistics> channel_statistics(const Image& image);
 
-/// Pearson's coefficients as a row-major matrix; 0 beside a constant channel.
-std::vector<double> channel_correlations(const Image& image);
-
 /// One channel's values in ascending order; from a large image, a few million spread over it.
 std::vector<double> sorted_values(const Image& image, std::int64_t channel);
 

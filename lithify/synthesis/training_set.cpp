@@ -9,6 +9,7 @@
 #include "lithify/image/stacking.h"
 #include "lithify/image/values.h"
 #include "lithify/measure/correlation.h"
+#include "lithify/measure/value_statistics.h"
 #include "lithify/measure/variogram.h"
 
 namespace lithify {

@@ -1,0 +1,263 @@
+// One tile at a time is painted, in cache, by the balls of the tiles that reach it, the highest
+// levels first. Painting is confined to the box round the voxels that can still rise. Inside a wide
+// pore that box is soon empty, so most balls are never looked at.
+
+#include "lithify/measure/ball_cover.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "lithify/measure/block_sums.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lithify/measure/ball_cover.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): compiles this file per CPU
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace lithify::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tile = InscribedBalls::Tile;
+constexpr hn::CappedTag<float, 16> floats;
+
+/// Both ends are included.
+struct Box {
+  ByAxis<int> first{};
+  ByAxis<int> last{};
+};
+
+/// The levels of one tile's voxels.
+class Canvas {
+ public:
+  Canvas(const PackedMask& pores, const InscribedBalls& balls, const Tile& tile)
+      : shape_(balls.tile_shape()), corner_(tile.corner), weights_(balls.weights()) {
+    const hn::RebindToUnsigned<decltype(floats)> words;
+    const auto lane_bits = hn::Shl(hn::Set(words, 1), hn::Iota(words, 0));
+    for (int z = 0; z < shape_.z; ++z) {
+      for (int y = 0; y < shape_.y; ++y) {
+        const bool is_inside = corner_.z + z < pores.shape().z && corner_.y + y < pores.shape().y;
+        const PackedMask::Word bits =
+            is_inside ? pores.row(corner_.z + z, corner_.y + y)[corner_.x / 64] >> corner_.x % 64
+                      : 0;
+        for (int x = 0; x < shape_.x; x += lanes()) {
+          const auto is_pore =
+              hn::TestBit(hn::Set(words, static_cast<std::uint32_t>(bits >> x)), lane_bits);
+          hn::Store(hn::IfThenZeroElse(hn::RebindMask(floats, is_pore), hn::Set(floats, solid)),
+                    floats, row(z, y) + x);
+        }
+      }
+    }
+    for (const Axis axis : all_axes) open_.last[axis] = along(shape_, axis) - 1;
+    close_from(solid);
+  }
+
+  /// No pore voxel has a lower level.
+  float floor() const { return floor_; }
+
+  /// No ball in this or a later call may have a level above `top`.
+  void paint(const Tile& source, RadiusLevel top) {
+    const ByAxis<int> shift{static_cast<int>(source.corner.z - corner_.z),
+                            static_cast<int>(source.corner.y - corner_.y),
+                            static_cast<int>(source.corner.x - corner_.x)};
+    for (const Ball& ball : source.balls) {
+      if (ball.level <= floor_) continue;
+      paint(ball, {shift.z + ball.z, shift.y + ball.y, shift.x + ball.x});
+      if (work_ > InscribedBalls::tile_size) close_from(top);
+    }
+  }
+
+  void count(std::span<std::int64_t> voxels_by_level) const {
+    for (std::size_t i = 0; i < levels_.size(); i += lanes()) {
+      const auto is_pore = hn::Lt(hn::Load(floats, &levels_[i]), hn::Set(floats, solid));
+      for (auto bits = hn::BitsFromMask(floats, is_pore); bits != 0; bits &= bits - 1) {
+        ++voxels_by_level[static_cast<int>(levels_[i + std::countr_zero(bits)])];
+      }
+    }
+  }
+
+ private:
+  static constexpr float solid = 1e6;  // Above any level.
+
+  static int lanes() { return static_cast<int>(hn::Lanes(floats)); }
+  float* row(int z, int y) { return &levels_[(z * shape_.y + y) * shape_.x]; }
+
+  void paint(const Ball& ball, const ByAxis<int>& centre) {
+    ByAxis<float> gaps;
+    for (const Axis axis : all_axes) {
+      const auto gap = static_cast<float>(
+          centre[axis] - std::min(std::max(centre[axis], open_.first[axis]), open_.last[axis]));
+      gaps[axis] = gap * gap * weights_[axis];
+    }
+    const float spare = ball.square - gaps.z - gaps.y - gaps.x;
+    if (spare <= 0) return;
+    Box box;
+    for (const Axis axis : all_axes) {
+      const auto reach = static_cast<int>(std::sqrt((spare + gaps[axis]) / weights_[axis]));
+      box.first[axis] = std::max(centre[axis] - reach, open_.first[axis]);
+      box.last[axis] = std::min(centre[axis] + reach, open_.last[axis]);
+    }
+    const auto level = hn::Set(floats, ball.level);
+    const auto weight_y = hn::Set(floats, weights_.y);
+    const std::int64_t width = shape_.x;
+    for (int x = box.first.x / lanes() * lanes(); x <= box.last.x; x += lanes()) {
+      const auto dx = hn::Iota(floats, x - centre.x);
+      const auto left =
+          hn::NegMulAdd(hn::Mul(dx, dx), hn::Set(floats, weights_.x), hn::Set(floats, ball.square));
+      for (int z = box.first.z; z <= box.last.z; ++z) {
+        const auto dz = static_cast<float>(z - centre.z);
+        const auto in_slice = hn::Sub(left, hn::Set(floats, dz * dz * weights_.z));
+        auto dy = hn::Set(floats, box.first.y - centre.y);
+        float* at = row(z, box.first.y) + x;
+        for (int y = box.first.y; y <= box.last.y; ++y, at += width) {
+          const auto is_inside = hn::Lt(hn::Mul(hn::Mul(dy, dy), weight_y), in_slice);
+          hn::Store(hn::Max(hn::Load(floats, at), hn::IfThenElseZero(is_inside, level)), floats,
+                    at);
+          dy = hn::Add(dy, hn::Set(floats, 1));
+        }
+      }
+      work_ += (box.last.z - box.first.z + 1) * (box.last.y - box.first.y + 1);
+    }
+  }
+
+  /// Shrinks the open box to the voxels below `top`, and raises the floor.
+  void close_from(float top) {
+    Box box{.first = open_.last, .last = open_.first};
+    auto least = hn::Set(floats, top);
+    std::uint64_t columns = 0;
+    for (int z = open_.first.z; z <= open_.last.z; ++z) {
+      for (int y = open_.first.y; y <= open_.last.y; ++y) {
+        std::uint64_t open = 0;
+        for (int x = 0; x < shape_.x; x += lanes()) {
+          const auto levels = hn::Load(floats, row(z, y) + x);
+          least = hn::Min(least, levels);
+          open |= hn::BitsFromMask(floats, hn::Lt(levels, hn::Set(floats, top))) << x;
+        }
+        if (open == 0) continue;
+        columns |= open;
+        box.first = {std::min(box.first.z, z), std::min(box.first.y, y)};
+        box.last = {z, std::max(box.last.y, y)};
+      }
+    }
+    box.first.x = std::countr_zero(columns);
+    box.last.x = 63 - std::countl_zero(columns);
+    open_ = box;
+    floor_ = hn::ReduceMin(floats, least);
+    work_ = 0;
+  }
+
+  alignas(64) std::array<float, InscribedBalls::tile_size> levels_;
+  Shape shape_;
+  ByAxis<std::int64_t> corner_;
+  ByAxis<float> weights_;
+  Box open_;
+  float floor_ = 0;
+  std::int64_t work_ = 0;  // Vectors painted since the box was last shrunk.
+};
+
+/// `sources` pairs the highest level in a tile with its index, and descends.
+void cover_tile(const PackedMask& pores, const InscribedBalls& balls, const Tile& tile,
+                std::span<const std::pair<RadiusLevel, std::int64_t>> sources,
+                std::span<std::int64_t> voxels_by_level) {
+  Canvas canvas(pores, balls, tile);
+  for (const auto& [top, index] : sources) {
+    if (top <= canvas.floor()) break;
+    canvas.paint(balls.tiles()[index], top);
+  }
+  canvas.count(voxels_by_level);
+}
+
+}  // namespace
+}  // namespace lithify::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lithify {
+
+HWY_EXPORT(cover_tile);
+
+namespace {
+
+/// The greatest of some balls' squares and levels.
+struct Extremes {
+  float square = 0;
+  RadiusLevel level = 0;
+
+  void add(float other_square, RadiusLevel other_level) {
+    square = std::max(square, other_square);
+    level = std::max(level, other_level);
+  }
+};
+
+/// The tiles with a ball that may reach the given one, as cover_tile takes them.
+std::vector<std::pair<RadiusLevel, std::int64_t>> sources_of(const InscribedBalls& balls,
+                                                             const InscribedBalls::Tile& tile,
+                                                             const std::vector<Extremes>& extremes,
+                                                             float largest_square) {
+  const Shape& counts = balls.tile_counts();
+  ByAxis<Range> near;
+  for (const Axis axis : all_axes) {
+    const std::int64_t edge = along(balls.tile_shape(), axis);
+    const bool is_apart = axis == Axis::z && balls.kind() == StackKind::sections;
+    const auto reach = static_cast<std::int64_t>(std::sqrt(largest_square / balls.weights()[axis]));
+    const std::int64_t tiles = is_apart ? 0 : divide_up(reach, edge);
+    const std::int64_t own = tile.corner[axis] / edge;
+    near[axis] = {std::max<std::int64_t>(own - tiles, 0),
+                  std::min(own + tiles + 1, along(counts, axis))};
+  }
+  const auto gap = [&](Axis axis, std::int64_t index) {
+    const std::int64_t edge = along(balls.tile_shape(), axis);
+    const auto steps = std::max<float>(std::abs(index * edge - tile.corner[axis]) - edge + 1, 0);
+    return steps * steps * balls.weights()[axis];
+  };
+  std::vector<std::pair<RadiusLevel, std::int64_t>> sources;
+  for (std::int64_t z = near.z.begin; z < near.z.end; ++z) {
+    for (std::int64_t y = near.y.begin; y < near.y.end; ++y) {
+      const float across = gap(Axis::z, z) + gap(Axis::y, y);
+      for (std::int64_t x = near.x.begin; x < near.x.end; ++x) {
+        const std::int64_t i = (z * counts.y + y) * counts.x + x;
+        if (across + gap(Axis::x, x) < extremes[i].square)
+          sources.emplace_back(extremes[i].level, i);
+      }
+    }
+  }
+  std::ranges::sort(sources, std::greater());
+  return sources;
+}
+
+}  // namespace
+
+SizeDistribution ball_cover(const PackedMask& pores, const InscribedBalls& balls,
+                            const std::string& stage, const Monitor& monitor) {
+  const auto& tiles = balls.tiles();
+  std::vector<Extremes> extremes(tiles.size());
+  Extremes overall;
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    for (const Ball& ball : tiles[i].balls) extremes[i].add(ball.square, ball.level);
+    overall.add(extremes[i].square, extremes[i].level);
+  }
+
+  const auto cover_tiles = [&](Range block, Counts& voxels_by_level) {
+    for (const auto& tile : std::span(tiles).subspan(block.begin, block.size())) {
+      const auto sources = sources_of(balls, tile, extremes, overall.square);
+      HWY_DYNAMIC_DISPATCH(cover_tile)(pores, balls, tile, sources, voxels_by_level);
+    }
+  };
+  const Counts voxels =
+      sum_over_blocks(overall.level + 1, std::ssize(tiles), 8, cover_tiles, monitor, stage);
+
+  SizeDistribution sizes;
+  for (RadiusLevel level = 1; level <= overall.level; ++level) {
+    if (voxels[level] == 0) continue;
+    sizes.radius.push_back(radius_of(level) * balls.unit());
+    sizes.share.push_back(static_cast<double>(voxels[level]) / pores.pore_count());
+  }
+  return sizes;
+}
+
+}  // namespace lithify
+#endif

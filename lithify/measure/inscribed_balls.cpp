@@ -1,0 +1,136 @@
+// Whether a ball lies inside its neighbour's depends only on the two radii, so a table decides it
+// (Rémy and Thiel, 2005). That leaves the balls near the medial axis.
+
+#include "lithify/measure/inscribed_balls.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "lithify/core/monitored_blocks.h"
+
+namespace lithify {
+namespace {
+
+constexpr float shrinkage = 1 - 0x1p-20F;
+
+/// By 4 |dz| + 2 |dy| + |dx| of a neighbour: the square that its ball must exceed to hold this one.
+using Needs = std::array<float, 8>;
+
+/// Entry n serves every ball whose square is at most n. Larger ones than it lists are all kept.
+std::vector<Needs> needs_table(const DistanceMap& distances) {
+  const bool is_volume = distances.kind() == StackKind::volume;
+  // Building it should cost little beside the image.
+  const double voxels = static_cast<double>(distances.shape().size()) / 256;
+  const double radius = is_volume ? std::cbrt(voxels) : std::sqrt(voxels);
+  const auto size = static_cast<std::int64_t>(std::clamp(radius * radius, 256.0, 65536.0));
+  const auto square = [&w = distances.weights()](double z, double y, double x) {
+    return w.z * z * z + w.y * y * y + w.x * x * x;
+  };
+  std::vector<Needs> table(size + 1);
+  for (int z = 0; is_volume ? square(z, 0, 0) < size : z == 0; ++z) {
+    for (int y = 0; square(z, y, 0) < size; ++y) {
+      for (int x = 0; square(z, y, x) < size; ++x) {
+        Needs& needs = table[static_cast<std::int64_t>(square(z, y, x)) + 1];
+        for (int i = 1; i < 8; ++i) {
+          needs[i] = std::max<float>(needs[i], square(z + i / 4, y + i / 2 % 2, x + i % 2));
+        }
+      }
+    }
+  }
+  for (std::int64_t n = 1; n <= size; ++n) {
+    // At least n, so that of two equal balls neither drops the other.
+    for (int i = 1; i < 8; ++i)
+      table[n][i] = std::max<float>({table[n][i], table[n - 1][i], 1.0F * n});
+  }
+  return table;
+}
+
+bool lies_in_a_neighbour(const float* centre, const ByAxis<std::int64_t>& steps,
+                         const Needs& needs) {
+  const auto in_rows = [&](const float* a, const float* b, int i) {
+    const float beside = std::max(std::max(a[-1], a[1]), std::max(b[-1], b[1]));
+    return std::max(std::max(*a, *b) * shrinkage - needs[i], beside * shrinkage - needs[i + 1]);
+  };
+  const auto about = [&](std::int64_t step, int i) {
+    return in_rows(centre - step, centre + step, i);
+  };
+  float excess =
+      std::max(std::max(centre[-1], centre[1]) * shrinkage - needs[1], about(steps.y, 2));
+  if (steps.z != 0) {
+    excess = std::max(std::max(excess, about(steps.z, 4)),
+                      std::max(about(steps.z + steps.y, 6), about(steps.z - steps.y, 6)));
+  }
+  return excess > 0;
+}
+
+std::vector<Ball> balls_in(const DistanceMap& distances, const ByAxis<std::int64_t>& corner,
+                           const Shape& tile, const std::vector<Needs>& table) {
+  const Shape& shape = distances.shape();
+  const ByAxis<std::int64_t> steps = distances.steps();
+  // Both lists are filled without branches, which would be mispredicted at every wall.
+  std::array<Ball, InscribedBalls::tile_size> balls;
+  std::int64_t count = 0;
+  for (std::int64_t z = 0; z < std::min(tile.z, shape.z - corner.z); ++z) {
+    for (std::int64_t y = 0; y < std::min(tile.y, shape.y - corner.y); ++y) {
+      const float* const row = &distances[distances.index(corner.z + z, corner.y + y, corner.x)];
+      for (std::int64_t x = 0; x < std::min(tile.x, shape.x - corner.x); ++x) {
+        balls[count] = {.square = row[x],
+                        .z = static_cast<std::uint16_t>(z),
+                        .y = static_cast<std::uint16_t>(y),
+                        .x = static_cast<std::uint16_t>(x)};
+        count += row[x] > 0 ? 1 : 0;
+      }
+    }
+  }
+  std::int64_t kept = 0;
+  for (Ball ball : std::span(balls).first(count)) {
+    const float* const centre =
+        &distances[distances.index(corner.z + ball.z, corner.y + ball.y, corner.x + ball.x)];
+    ball.level = level_of(ball.square);
+    ball.square *= shrinkage;
+    const bool is_listed = ball.square < static_cast<float>(table.size() - 1);
+    balls[kept] = ball;
+    const bool is_held =
+        is_listed && lies_in_a_neighbour(centre, steps, table[static_cast<int>(ball.square) + 1]);
+    kept += is_held ? 0 : 1;
+  }
+  return {balls.begin(), balls.begin() + kept};
+}
+
+Shape tile_shape_for(StackKind kind) {
+  return kind == StackKind::volume ? Shape{16, 16, 16} : Shape{1, 64, 64};
+}
+
+Shape count_tiles(const Shape& shape, const Shape& tile) {
+  return {divide_up(shape.z, tile.z), divide_up(shape.y, tile.y), divide_up(shape.x, tile.x)};
+}
+
+}  // namespace
+
+InscribedBalls::InscribedBalls(const DistanceMap& distances, const Monitor& monitor)
+    : kind_(distances.kind()),
+      unit_(distances.unit()),
+      weights_(distances.weights()),
+      tile_shape_(tile_shape_for(kind_)),
+      tile_counts_(count_tiles(distances.shape(), tile_shape_)),
+      tiles_(tile_counts_.size()) {
+  const std::vector<Needs> table = needs_table(distances);
+  const auto fill_tiles = [&](Range block) {
+    for (std::int64_t i = block.begin; i < block.end; ++i) {
+      Tile& tile = tiles_[i];
+      tile.corner = {i / tile_counts_.slice_size() * tile_shape_.z,
+                     i / tile_counts_.x % tile_counts_.y * tile_shape_.y,
+                     i % tile_counts_.x * tile_shape_.x};
+      tile.balls = balls_in(distances, tile.corner, tile_shape_, table);
+    }
+  };
+  monitored_blocks(tile_counts_.size(), 16, monitor, "Inscribing balls", fill_tiles);
+}
+
+double InscribedBalls::memory(const Shape& shape, StackKind kind, double pore_voxels) {
+  const Shape counts = count_tiles(shape, tile_shape_for(kind));
+  return sizeof(Ball) * pore_voxels + 2.0 * sizeof(Tile) * counts.z * counts.y * counts.x;
+}
+
+}  // namespace lithify
