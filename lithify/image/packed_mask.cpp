@@ -92,9 +92,9 @@ PackedMask::PackedMask(const ImageSource& mask, const Monitor& monitor) : shape_
     const auto voxels = slab.values<std::uint8_t>();
     const auto pack_block = [&](Range rows) {
       const auto block = voxels.subspan(rows.begin * shape_.x, rows.size() * shape_.x);
-      Word* const packed = words + z * words_per_slice() + rows.begin * words_per_row();
-      HWY_DYNAMIC_DISPATCH(pack_rows)(block, shape_.x, packed);
-      pores += count_common_bits(packed, packed, rows.size() * words_per_row());
+      const std::int64_t first = z * words_per_slice() + rows.begin * words_per_row();
+      HWY_DYNAMIC_DISPATCH(pack_rows)(block, shape_.x, words + first);
+      pores += count_common_bits(words + first, words + first, rows.size() * words_per_row());
     };
     parallel_blocks(slab.shape().z * shape_.y, pack_block, divide_up(1 << 18, shape_.x));
   });

@@ -83,22 +83,21 @@ Image from_fortran_order(const Image& stored) {
 
 }  // namespace
 
-OpenImage open_npy(const SharedFile& shared) {
-  const InputFile& file = *shared;
-  const std::int64_t length_bytes = file.read_text(6, 1) == "\x01" ? 2 : 4;
+OpenImage open_npy(const SharedFile& file) {
+  const std::int64_t length_bytes = file->read_text(6, 1) == "\x01" ? 2 : 4;
   std::uint32_t length = 0;
-  file.read(8, std::as_writable_bytes(std::span(&length, 1)).first(length_bytes));
-  const std::string header = file.read_text(8 + length_bytes, length);
+  file->read(8, std::as_writable_bytes(std::span(&length, 1)).first(length_bytes));
+  const std::string header = file->read_text(8 + length_bytes, length);
 
-  const std::string_view code = entry(file, header, "descr", '\'', '\'');
+  const std::string_view code = entry(*file, header, "descr", '\'', '\'');
   const StoredType stored = parse_type(code);
   const auto type = container_type(stored);
   if (!type) {
-    throw InputError("{} holds '{}' values, not booleans, integers or floats", file.name(), code);
+    throw InputError("{} holds '{}' values, not booleans, integers or floats", file->name(), code);
   }
 
   OpenImage result;
-  auto axes = parse_axes(file, entry(file, header, "shape", '(', ')'));
+  auto axes = parse_axes(*file, entry(*file, header, "shape", '(', ')'));
   if (axes.size() == 3 && looks_like_colour(axes[2])) {
     result.notes.push_back(std::format("the last axis, of length {}, is taken as colour", axes[2]));
     result.has_alpha = axes[2] == 4 && type == DataType::uint8;
@@ -109,16 +108,16 @@ OpenImage open_npy(const SharedFile& shared) {
 
   const ImageLayout layout{
       .shape = {axes[0], axes[1], axes[2]}, .channels = axes[3], .type = *type};
-  ImageSource source = plain_source(shared, 8 + length_bytes + length, layout,
+  ImageSource source = plain_source(file, 8 + length_bytes + length, layout,
                                     code[0] == '>' ? std::endian::big : std::endian::little);
   if (code == "|b1") source = source.map(as_booleans);
-  if (entry(file, header, "fortran_order", ':', ',') == "True") {
-    check_memory(std::format("reordering {}", file.name()), 2 * layout.approximate_bytes(),
+  if (entry(*file, header, "fortran_order", ':', ',') == "True") {
+    check_memory(std::format("reordering {}", file->name()), 2 * layout.approximate_bytes(),
                  "Save it in C order, which is read in parts");
     source = from_fortran_order(source.read_all());
   }
-  result.source = source.map([shared, stored](const Image& slab) {
-    return values_from_container(slab, stored, shared->name());
+  result.source = source.map([file, stored](const Image& slab) {
+    return values_from_container(slab, stored, file->name());
   });
   return result;
 }

@@ -98,7 +98,7 @@ class Decoder {
             .type = description().is_bitmap ? DataType::boolean : type};
   }
 
-  void decode(Image& image) {
+  void decode(Image& image) const {
     if (layout() != image.layout()) source_.file->refuse_as_damaged("it changed while being read");
     auto* const png = codec_.png;
     png_set_packing(png);

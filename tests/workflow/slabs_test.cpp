@@ -30,7 +30,7 @@ Image rock() { return draw({.shape = shape}, two_phases); }
 /// Gives what `run` gives for one slab, and expects the same for slabs of 1 slice and of several.
 template <class Run>
 auto same_in_any_slabs(SampleOptions options, const Run& run) {
-  const auto whole = run(options);
+  auto whole = run(options);
   for (const std::int64_t slices : {1, 2, 7, 20}) {
     options.slab_bytes = slices * shape.slice_size();
     EXPECT_EQ(run(options), whole) << "in slabs of " << options.slab_bytes << " bytes";
