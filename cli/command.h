@@ -26,6 +26,7 @@ struct Argument {
   std::string default_text{};
   bool is_required = false;
   bool repeats = false;
+  bool value_is_optional = false;  ///< `read` then gets "" without one.
 };
 
 /// One of the two goes to standard output.

@@ -9,6 +9,7 @@ Command generate_command();
 Command score_command();
 Command pores_command();
 Command measure_command();
+Command compare_command();
 Command info_command();
 
 }  // namespace lithify::cli

@@ -10,6 +10,11 @@ Argument seed_argument(std::uint64_t& seed) {
   return option("--seed", "N", seed, "The same seed gives the same result");
 }
 
+Argument unused_seed_argument() {
+  static std::optional<std::uint64_t> unused;
+  return option("--seed", "N", unused, "Has no effect, since this command always gives one result");
+}
+
 Argument unused_device_argument() {
   static int unused = 0;
   return choice<int>("--device", unused, {{"auto", 0}, {"cpu", 1}, {"cuda", 2}},

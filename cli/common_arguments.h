@@ -14,7 +14,8 @@ namespace lithify::cli {
 Argument force_argument(Overwrite& overwrite);
 Argument seed_argument(std::uint64_t& seed);
 
-/// So that a script can give every command the same --device.
+/// So that a script can give every command the same --seed and --device.
+Argument unused_seed_argument();
 Argument unused_device_argument();
 
 /// --pore and --threshold.

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
 
 #include "lithify/core/parallel.h"
 
@@ -22,6 +23,17 @@ void add_argument(CLI::App& app, const Argument& argument) {
   added->type_name(argument.value_name)
       ->default_str(argument.default_text)
       ->required(argument.is_required);
+  if (argument.value_is_optional) {
+    // The next word may instead be a file.
+    const auto unless_path = [](const std::string& word) -> std::string {
+      std::error_code missing;
+      const bool is_path = word.find_first_of("./") != std::string::npos ||
+                           (word.size() > 1 && std::filesystem::exists(word, missing));
+      return is_path ? "a path is no value for it" : "";
+    };
+    app.validate_optional_arguments();
+    added->expected(0, 1)->default_str("")->check(unless_path);
+  }
   // A named option takes one value each time, so that it cannot swallow positional arguments.
   if (argument.repeats) added->expected(1, -1)->allow_extra_args(!is_named);
 }

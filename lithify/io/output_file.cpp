@@ -33,6 +33,15 @@ void check_output(const fs::path& path, Overwrite overwrite) {
   }
 }
 
+void check_is_no_input(const std::filesystem::path& path,
+                       std::span<const std::filesystem::path> inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(path, input, missing)) continue;
+    throw InputError("{} is also an input, so the output needs another name", path.string());
+  }
+}
+
 OutputFile::OutputFile(fs::path path, Overwrite overwrite)
     : path_(std::move(path)),
       overwrite_(overwrite),

@@ -14,6 +14,10 @@ enum class Overwrite { no, yes };
 /// a folder that is missing or read-only. Call it before long work.
 void check_output(const std::filesystem::path& path, Overwrite overwrite);
 
+/// Throws InputError if `path` is one of `inputs`, under any name.
+void check_is_no_input(const std::filesystem::path& path,
+                       std::span<const std::filesystem::path> inputs);
+
 /// A file that appears whole or not at all. It is written beside its target under a temporary
 /// name, which commit() renames and the destructor otherwise removes.
 class OutputFile {

@@ -1,6 +1,6 @@
 lithify_library(report
-  SOURCES page.cpp pictures.cpp pore_report.cpp
-  USES lithify::pores lithify::cluster lithify::synthesis
+  SOURCES comparison_report.cpp page.cpp pictures.cpp pore_report.cpp
+  USES lithify::pores lithify::cluster lithify::comparison lithify::synthesis
   PRIVATE_USES lithify::io nlohmann_json::nlohmann_json)
 
 # Plotly's Python package carries the script.

@@ -43,6 +43,10 @@ void Page::add_json(std::string_view name, std::string_view json) {
   add_data(name, escaped);
 }
 
+void Page::add_bytes(std::string_view name, std::span<const std::byte> bytes) {
+  add_data(name, base64(deflate_bytes(bytes)));
+}
+
 void Page::add_integers(std::string_view name, std::span<const std::int32_t> values) {
   // Zigzag and LEB128, as in Protocol Buffers.
   std::string bytes;
@@ -51,7 +55,7 @@ void Page::add_integers(std::string_view name, std::span<const std::int32_t> val
     for (; bits >= 128; bits >>= 7) bytes += static_cast<char>(bits | 128);
     bytes += static_cast<char>(bits);
   }
-  add_data(name, base64(deflate_bytes(std::as_bytes(std::span(bytes)))));
+  add_bytes(name, std::as_bytes(std::span(bytes)));
 }
 
 void Page::add_picture(std::string_view name, std::string_view contents) {

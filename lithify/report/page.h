@@ -8,7 +8,7 @@
 namespace lithify {
 
 /// A report as one HTML file that needs no network. Every page has Plotly, report.css and
-/// report.js, whose readJson, readIntegers and readPicture fetch the data added here by name.
+/// report.js, whose readJson, readBytes and so on fetch the data added here by name.
 /// Data never becomes markup, so it may hold any text of the user's.
 class Page {
  public:
@@ -16,6 +16,8 @@ class Page {
   explicit Page(std::string_view name);
 
   void add_json(std::string_view name, std::string_view json);
+
+  void add_bytes(std::string_view name, std::span<const std::byte> bytes);
 
   /// Compact, and the more so the nearer the values are to zero.
   void add_integers(std::string_view name, std::span<const std::int32_t> values);

@@ -17,6 +17,11 @@ constexpr Colour white = {255, 255, 255};
 constexpr Colour pore_blue = {24, 62, 112};
 constexpr Colour sand = {238, 220, 184};
 
+double brightness(double value, const std::array<double, 2>& range) {
+  const double share = (value - range[0]) / (range[1] - range[0]);
+  return share > 0 ? std::min(share, 1.0) : 0;  // also for NaN
+}
+
 Colour colour_of(const Image& image, std::int64_t z, std::int64_t y, std::int64_t x,
                  const Colouring& colouring) {
   const std::int64_t first = ((z * image.shape().y + y) * image.shape().x + x) * image.channels();
@@ -25,9 +30,7 @@ Colour colour_of(const Image& image, std::int64_t z, std::int64_t y, std::int64_
     const std::int64_t channel = i % image.channels();
     const double value =
         image.visit([&](auto values) -> double { return values[first + channel]; });
-    const auto [dark, bright] = colouring.ranges[channel];
-    const double along = (value - dark) / (bright - dark);
-    const double share = along > 0 ? std::min(along, 1.0) : 0;  // also for NaN
+    const double share = brightness(value, colouring.ranges[channel]);
     colour[i] = colouring.two_phases ? std::lerp(pore_blue[i], sand[i], share) : 255 * share;
   }
   return colour;
@@ -55,13 +58,33 @@ Colour shaded(const Image& face, double y, double x, double light) {
 
 }  // namespace
 
-Image draw_comparison(const Image& top, const Image& bottom) {
+Colouring colouring_of(const Image& image) {
   Colouring colouring;
-  for (std::int64_t c = 0; c < top.channels(); ++c) {
-    const std::vector<double> sorted = sorted_values(top, c);
+  for (std::int64_t c = 0; c < image.channels(); ++c) {
+    const std::vector<double> sorted = sorted_values(image, c);
     const std::size_t tail = sorted.size() / 200;
     colouring.ranges.push_back({sorted[tail], sorted[sorted.size() - 1 - tail]});
   }
+  return colouring;
+}
+
+Image shades_of(const Image& image, const Colouring& colouring) {
+  const std::int64_t kept = std::min<std::int64_t>(image.channels(), 3);
+  Image shades({.shape = image.shape(), .channels = kept});
+  const auto bytes = shades.values<std::uint8_t>();
+  image.visit([&](auto values) {
+    for (std::int64_t i = 0; i < image.shape().size(); ++i) {
+      for (std::int64_t c = 0; c < kept; ++c) {
+        bytes[i * kept + c] =
+            std::lround(255 * brightness(values[i * image.channels() + c], colouring.ranges[c]));
+      }
+    }
+  });
+  return shades;
+}
+
+Image draw_comparison(const Image& top, const Image& bottom) {
+  const Colouring colouring = colouring_of(top);
   constexpr std::int64_t gap = 6;
   const std::int64_t zoom = divide_up(128, top.shape().x);
   const Shape cell{1, zoom * top.shape().y, zoom * top.shape().x};

@@ -16,6 +16,12 @@ struct Colouring {
   bool two_phases = false;                    ///< Blue pores in sand, instead of gray.
 };
 
+/// Spans all but the extreme half percent at each end.
+Colouring colouring_of(const Image& image);
+
+/// Up to three channels as bytes, from the darkest to the brightest.
+Image shades_of(const Image& image, const Colouring& colouring);
+
 /// The slices of `top` in a row, above those of `bottom`, which has the same layout.
 Image draw_comparison(const Image& top, const Image& bottom);
 

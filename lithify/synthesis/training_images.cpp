@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lithify/image/known_spacing.h"
 #include "lithify/image/outliers.h"
 #include "lithify/image/values.h"
 
@@ -29,7 +30,7 @@ void check_alike(const std::vector<NamedImage>& images) {
     if (!scaled) scaled = &next;
     const double pixel = image.voxel_size().x.value_or(0);
     const double other = scaled->image.voxel_size().x.value_or(0);
-    if (std::abs(pixel / other - 1) > 0.02) {
+    if (!is_same_length(pixel, other)) {
       throw InputError("{} has pixels of {:.4g} um, but {} of {:.4g} um. Use one magnification",
                        name, pixel, scaled->name, other);
     }

@@ -126,8 +126,7 @@ Solved solve(const DrivenSystem<Value>& system, const Field<Value>& solution,
       const double norm = minres.step(correction);
       estimate = norm / std::sqrt(std::abs(first_order - drive_times(system, correction)));
       ++iterations;
-      monitor.report({system.name, std::clamp(std::log(estimate) / std::log(aim), 0.0, 1.0),
-                      std::format("residual {:.1e}", estimate)});
+      monitor.report({system.name, std::clamp(std::log(estimate) / std::log(aim), 0.0, 1.0)});
     }
     minres.finish(correction);
     first_order -= drive_times(system, correction);

@@ -3,10 +3,25 @@
 #include <algorithm>
 
 #include "lithify/core/check.h"
+#include "lithify/core/stage.h"
+#include "lithify/core/words.h"
 #include "lithify/transport/conduction.h"
 #include "lithify/transport/stokes.h"
 
 namespace lithify {
+
+ByAxis<bool> parse_axes(std::string_view text) {
+  ByAxis<bool> axes;
+  for (const char letter : lower_case(text)) {
+    const std::size_t index = std::string_view("zyx,").find(letter);
+    if (index < all_axes.size()) axes[all_axes[index]] = true;
+    if (index != std::string_view::npos) continue;
+    axes = {};
+    break;
+  }
+  if (axes.z || axes.y || axes.x) return axes;
+  throw InputError("'{}' names no axes. Give such as x or x,z", text);
+}
 
 void check(const TransportOptions& options) {
   check_range("the tolerance", options.tolerance, 1e-6, 0.1);
@@ -31,12 +46,16 @@ Transport solve_transport(const PackedMask& pores, const Spacing& spacing,
   // Single precision has no room for the powers of a voxel's edge in any unit but its own.
   const double unit = std::min({spacing.z, spacing.y, spacing.x});
   const PoreClusters clusters(pores, StackKind::volume);
+  const auto is_solved = [&](Axis axis) {
+    return options.axes[axis] && clusters.spanning_voxels(axis) > 0;
+  };
+  Stage stage(monitor, "Solving transport", std::ranges::count_if(all_axes, is_solved));
   Transport transport;
   for (const Axis axis : all_axes) {
-    if (!options.axes[axis] || clusters.spanning_voxels(axis) == 0) continue;
+    if (!is_solved(axis)) continue;
     const PoreGrid grid(clusters, axis, {spacing.z / unit, spacing.y / unit, spacing.x / unit});
-    const Flow flow = solve_stokes(grid, options, monitor);
-    const Conduction conduction = solve_conduction(grid, options, monitor);
+    const Flow flow = solve_stokes(grid, options, stage.next(0.85));
+    const Conduction conduction = solve_conduction(grid, options, stage.next(0.15));
     transport[axis] = {.formation_factor = conduction.formation_factor,
                        .tortuosity = conduction.formation_factor * pores.pore_count() / voxels,
                        .permeability = flow.permeability * unit * unit,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "lithify/core/axis.h"
 #include "lithify/core/monitor.h"
@@ -9,6 +10,8 @@
 #include "lithify/image/packed_mask.h"
 
 namespace lithify {
+
+inline constexpr double millidarcies_per_um2 = 1013.25;
 
 /// What the four faces along the flow do to the fluid. Nothing ever passes through them.
 enum class SideWalls {
@@ -23,6 +26,9 @@ struct TransportOptions {
   double tolerance = 1e-3;
   std::int64_t max_iterations = 2000;  ///< Of one solve.
 };
+
+/// Reads such as "x" or "x,z". Throws InputError for anything else.
+ByAxis<bool> parse_axes(std::string_view text);
 
 /// How a solve ended.
 struct Convergence {

@@ -97,13 +97,7 @@ void check_pore_files(const std::vector<fs::path>& inputs, const fs::path& folde
   }
   for (const std::string& name :
        file_names(inputs.size() - std::ranges::count_if(inputs, is_table_file))) {
-    const auto is_output = [&](const fs::path& input) {
-      return fs::equivalent(input, folder / name, ignored);
-    };
-    if (const auto input = std::ranges::find_if(inputs, is_output); input != inputs.end()) {
-      throw InputError("the results would replace the input {}. Give another folder",
-                       input->string());
-    }
+    check_is_no_input(folder / name, inputs);
     check_output(folder / name, overwrite);
   }
 }

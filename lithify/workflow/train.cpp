@@ -13,14 +13,10 @@ std::filesystem::path samples_beside(std::filesystem::path file) {
   return file += ".samples.png";
 }
 
-void check_is_no_input(const std::filesystem::path& file, const TrainingInputs& inputs) {
+std::vector<std::filesystem::path> paths_of(const TrainingInputs& inputs) {
   std::vector<std::filesystem::path> paths = inputs.images;
   for (const Modality& modality : inputs.modalities) paths.push_back(modality.path);
-  for (const std::filesystem::path& path : paths) {
-    std::error_code missing;
-    if (!std::filesystem::equivalent(file, path, missing)) continue;
-    throw InputError("{} is also an input, so the model needs another name", file.string());
-  }
+  return paths;
 }
 
 }  // namespace
@@ -29,7 +25,7 @@ TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& fil
                   rockflow::TrainingOptions options, Overwrite overwrite, const Monitor& monitor) {
   const Stopwatch clock;
   const auto samples = samples_beside(file);
-  check_is_no_input(file, inputs);
+  check_is_no_input(file, paths_of(inputs));
   check_output(file, overwrite);
   check_output(samples, overwrite);
   const TrainingImages images = load_training_images(inputs, monitor);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lithify/core/error.h"
+#include "lithify/image/known_spacing.h"
 #include "lithify/image/stacking.h"
 
 namespace lithify {
@@ -24,7 +25,7 @@ void check_aligned(const Modality& modality, const Image& image, const Modality&
   }
   const double pixel = image.voxel_size().x.value_or(0);
   const double other_pixel = other_image.voxel_size().x.value_or(0);
-  if (pixel > 0 && other_pixel > 0 && std::abs(pixel / other_pixel - 1) > 0.02) {
+  if (pixel > 0 && other_pixel > 0 && !is_same_length(pixel, other_pixel)) {
     throw InputError(
         "modality {} has pixels of {:.4g} um, but {} of {:.4g} um. If they are aligned, give "
         "--voxel-size",

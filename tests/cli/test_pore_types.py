@@ -261,7 +261,7 @@ def test_an_input_is_never_replaced(lithify, table, planted_image, tmp_path, nam
     (tmp_path / name).write_bytes(contents)
     for force in [], ["--force"]:
         refusal = lithify.refuses("pores", tmp_path / name, "-o", f"{tmp_path}/.", *force)
-        assert "would replace the input" in refusal
+        assert "also an input" in refusal
     assert (tmp_path / name).read_bytes() == contents
 
 

@@ -14,10 +14,14 @@ function readBlob(name) {
   return new Blob([bytes]);
 }
 
+async function readBytes(name) {
+  const stream = readBlob(name).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
 /** Undoes Page::add_integers. */
 async function readIntegers(name) {
-  const stream = readBlob(name).stream().pipeThrough(new DecompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const bytes = await readBytes(name);
   const values = new Int32Array(bytes.length);
   let count = 0;
   for (let i = 0, bits = 0, shift = 0; i < bytes.length; i++) {

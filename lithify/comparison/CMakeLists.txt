@@ -1,0 +1,3 @@
+lithify_library(comparison
+  SOURCES comparison.cpp copies.cpp pieces.cpp profile.cpp tabulation.cpp verdict.cpp
+  USES lithify::measure lithify::transport)

@@ -1,0 +1,179 @@
+// A signature is 8 x 8 pixels, far enough apart to be nearly independent. The real slices are
+// indexed by signature on a coarse grid, a patch looks up its own at every offset, and each hit is
+// checked on the whole patch. One signature that noise has spared is enough to find a copy.
+
+#include "lithify/comparison/copies.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <ranges>
+
+#include "lithify/core/axis.h"
+#include "lithify/core/parallel.h"
+#include "lithify/core/random.h"
+#include "lithify/measure/correlation.h"
+
+namespace lithify {
+namespace {
+
+constexpr std::int64_t grid_step = 8;
+constexpr std::int64_t strides_per_patch = 12;
+/// Of the pixels that would differ between unrelated patches.
+constexpr double largest_mismatch = 0.3;
+
+bool pixel_at(const PackedMask& mask, std::int64_t z, std::int64_t y, std::int64_t x) {
+  return (mask.row(z, y)[x / 64] >> (x % 64) & 1) != 0;
+}
+
+/// 0 if it says too little to tell places apart.
+template <class Pixel>
+std::uint64_t signature(std::int64_t top, std::int64_t left, std::int64_t stride, Pixel pixel) {
+  std::uint64_t bits = 0;
+  for (std::int64_t y = top; y < top + 8 * stride; y += stride) {
+    for (std::int64_t x = left; x < left + 8 * stride; x += stride) {
+      bits = bits << 1 | (pixel(y, x) ? 1 : 0);
+    }
+  }
+  return std::popcount(bits) < 4 || std::popcount(bits) > 60 ? 0 : bits;
+}
+
+std::int64_t stride_for(const PackedMask& real, std::int64_t largest_patch) {
+  const PhaseChanges changes = phase_changes(real, StackKind::sections);
+  const double rarer = std::min(porosity(real), 1 - porosity(real));
+  const double half_chord = 2 * rarer / (changes.y.value_or(0) + changes.x.value_or(0) + 1e-9);
+  const std::int64_t room = std::min({largest_patch, real.shape().y, real.shape().x});
+  return std::max<std::int64_t>(
+      1, std::min<double>(std::round(half_chord), room / (strides_per_patch + 4)));
+}
+
+}  // namespace
+
+class CopyFinder::Patch {
+ public:
+  template <class Pixel>
+  Patch(std::int64_t side, Pixel pixel) : side_(side), pixels_(side * side) {
+    for (std::int64_t y = 0; y < side; ++y) {
+      for (std::int64_t x = 0; x < side; ++x) pixels_[y * side + x] = pixel(y, x) ? 1 : 0;
+    }
+    const double share = std::ranges::count(pixels_, 1) / static_cast<double>(side * side);
+    unrelated_mismatch_ = 2 * share * (1 - share);
+  }
+
+  bool operator()(std::int64_t y, std::int64_t x) const { return pixels_[y * side_ + x] != 0; }
+  double unrelated_mismatch() const { return unrelated_mismatch_; }
+
+  /// One pore, or one straight edge, could turn up anywhere. A patch with more differs from itself
+  /// when moved by a fifth of its side.
+  bool has_detail() const {
+    const std::int64_t shift = side_ / 5;
+    const std::int64_t rest = side_ - shift;
+    ByAxis<double> changed;
+    for (std::int64_t y = 0; y < rest; ++y) {
+      for (std::int64_t x = 0; x < rest; ++x) {
+        changed.y += (*this)(y, x) != (*this)(y + shift, x) ? 1 : 0;
+        changed.x += (*this)(y, x) != (*this)(y, x + shift) ? 1 : 0;
+      }
+    }
+    return unrelated_mismatch_ > 0.12 &&
+           std::min(changed.y, changed.x) > 0.7 * unrelated_mismatch_ * rest * rest;
+  }
+
+  /// One of the square's eight symmetries.
+  Patch turned(unsigned symmetry) const {
+    return {side_, [&](std::int64_t y, std::int64_t x) {
+              if ((symmetry & 1) != 0) y = side_ - 1 - y;
+              if ((symmetry & 2) != 0) x = side_ - 1 - x;
+              return (symmetry & 4) != 0 ? (*this)(x, y) : (*this)(y, x);
+            }};
+  }
+
+ private:
+  std::int64_t side_;
+  std::vector<std::uint8_t> pixels_;
+  double unrelated_mismatch_ = 0;
+};
+
+double CopyFinder::memory(const Shape& real) {
+  return 2.0 * 16 * real.size() / (grid_step * grid_step);
+}
+
+CopyFinder::CopyFinder(PackedMask real, std::int64_t largest_patch)
+    : real_(std::move(real)),
+      stride_(stride_for(real_, largest_patch)),
+      side_(std::max(strides_per_patch * stride_, 7 * stride_ + 3 * grid_step)) {
+  const Shape shape = real_.shape();
+  std::vector<decltype(signatures_)> slices(shape.z);
+  parallel_for(shape.z, [&](std::int64_t z) {
+    const auto pixel = [&](std::int64_t y, std::int64_t x) { return pixel_at(real_, z, y, x); };
+    for (std::int64_t y = 0; y + 7 * stride_ < shape.y; y += grid_step) {
+      for (std::int64_t x = 0; x + 7 * stride_ < shape.x; x += grid_step) {
+        const std::uint64_t bits = signature(y, x, stride_, pixel);
+        if (bits != 0) slices[z].emplace_back(bits, (z * shape.y + y) * shape.x + x);
+      }
+    }
+  });
+  for (const auto& slice : slices)
+    signatures_.insert(signatures_.end(), slice.begin(), slice.end());
+  std::ranges::sort(signatures_);
+}
+
+bool CopyFinder::lies_at(const Patch& patch, std::int64_t z, std::int64_t top,
+                         std::int64_t left) const {
+  const Shape shape = real_.shape();
+  if (top < 0 || left < 0 || top + side_ > shape.y || left + side_ > shape.x) return false;
+  double allowed = largest_mismatch * patch.unrelated_mismatch() * side_ * side_;
+  for (std::int64_t y = 0; y < side_ && allowed >= 0; ++y) {
+    for (std::int64_t x = 0; x < side_; ++x) {
+      allowed -= patch(y, x) != pixel_at(real_, z, top + y, left + x) ? 1 : 0;
+    }
+  }
+  return allowed >= 0;
+}
+
+bool CopyFinder::is_copy(const Patch& patch) const {
+  constexpr int most_hits = 8;  // A signature that is found more often is a common shape.
+  const Shape shape = real_.shape();
+  const std::int64_t offsets = 3 * grid_step;
+  const std::int64_t first = (side_ - 7 * stride_ - offsets) / 2;
+  for (std::int64_t y = first; y < first + offsets; ++y) {
+    for (std::int64_t x = first; x < first + offsets; ++x) {
+      const std::uint64_t bits = signature(y, x, stride_, std::cref(patch));
+      auto hit =
+          std::ranges::lower_bound(signatures_, bits, {}, [](auto entry) { return entry.first; });
+      for (int i = 0; i < most_hits && hit != signatures_.end() && hit->first == bits; ++i, ++hit) {
+        const std::int64_t row = hit->second / shape.x;
+        if (lies_at(patch, row / shape.y, row % shape.y - y, hit->second % shape.x - x))
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+CopyCount CopyFinder::search(const PackedMask& slices, std::int64_t patches) const {
+  const Shape shape = slices.shape();
+  if (side_ > std::min({shape.y, shape.x, real_.shape().y, real_.shape().x})) return {};
+  std::atomic<std::int64_t> examined = 0;
+  std::atomic<std::int64_t> copied = 0;
+  parallel_for(patches, [&](std::int64_t i) {
+    for (int attempt = 0; attempt < 8; ++attempt) {
+      const RandomKey key = RandomKey(0)[i][attempt];
+      const std::int64_t top = key[0].below(shape.y - side_ + 1);
+      const std::int64_t left = key[1].below(shape.x - side_ + 1);
+      const Patch patch(side_, [&](std::int64_t y, std::int64_t x) {
+        return pixel_at(slices, i % shape.z, top + y, left + x);
+      });
+      if (!patch.has_detail()) continue;
+      ++examined;
+      const auto is_found = [&](unsigned symmetry) { return is_copy(patch.turned(symmetry)); };
+      if (std::ranges::any_of(std::views::iota(0U, 8U), is_found)) ++copied;
+      return;
+    }
+  });
+  return {examined, copied};
+}
+
+}  // namespace lithify

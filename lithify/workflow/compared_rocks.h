@@ -1,0 +1,19 @@
+#pragma once
+
+#include "lithify/workflow/compare.h"
+
+namespace lithify {
+
+/// The two sides of a comparison, brought to terms in which they can be compared.
+struct ComparedRocks {
+  Rock real;
+  std::vector<Rock> synthetic{};
+  ProfileOptions profile{};
+};
+
+/// Opens the files, and settles their scale and their pores. What is assumed goes to the monitor.
+ComparedRocks open_rocks(const std::filesystem::path& real,
+                         const std::vector<std::filesystem::path>& synthetic,
+                         const CompareOptions& options, const Monitor& monitor);
+
+}  // namespace lithify
