@@ -41,7 +41,7 @@ void print_with_whole_radii(const PackedMask& pores, StackKind kind) {
     const float radius = std::floor(std::sqrt(distances[i]));
     distances[i] = radius * radius;
   }
-  InscribedBalls balls(distances, {});
+  InscribedBalls balls(pores, distances, {});
   print_sizes("whole thickness", ball_cover(pores, balls, "", {}));
   print_sizes("whole intrusion",
               invade(pores, std::move(distances), std::move(balls), {}, {}).throats);

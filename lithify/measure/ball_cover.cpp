@@ -8,8 +8,10 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <ranges>
 
 #include "lithify/measure/block_sums.h"
+#include "lithify/measure/set_bits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lithify/measure/ball_cover.cpp"
@@ -23,7 +25,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Tile = InscribedBalls::Tile;
-constexpr hn::CappedTag<float, 16> floats;
+constexpr hn::CappedTag<std::int16_t, 16> shorts;
+constexpr hn::Repartition<float, decltype(shorts)> floats;
 
 /// Both ends are included.
 struct Box {
@@ -36,19 +39,17 @@ class Canvas {
  public:
   Canvas(const PackedMask& pores, const InscribedBalls& balls, const Tile& tile)
       : shape_(balls.tile_shape()), corner_(tile.corner), weights_(balls.weights()) {
-    const hn::RebindToUnsigned<decltype(floats)> words;
-    const auto lane_bits = hn::Shl(hn::Set(words, 1), hn::Iota(words, 0));
+    const auto lane_bits = hn::Shl(hn::Set(shorts, 1), hn::Iota(shorts, 0));
     for (int z = 0; z < shape_.z; ++z) {
       for (int y = 0; y < shape_.y; ++y) {
         const bool is_inside = corner_.z + z < pores.shape().z && corner_.y + y < pores.shape().y;
-        const PackedMask::Word bits =
-            is_inside ? pores.row(corner_.z + z, corner_.y + y)[corner_.x / 64] >> corner_.x % 64
-                      : 0;
+        const PackedMask::Word word =
+            is_inside ? pores.row(corner_.z + z, corner_.y + y)[corner_.x / 64] : 0;
         for (int x = 0; x < shape_.x; x += lanes()) {
-          const auto is_pore =
-              hn::TestBit(hn::Set(words, static_cast<std::uint32_t>(bits >> x)), lane_bits);
-          hn::Store(hn::IfThenZeroElse(hn::RebindMask(floats, is_pore), hn::Set(floats, solid)),
-                    floats, row(z, y) + x);
+          const auto bits =
+              hn::Set(shorts, static_cast<std::int16_t>(word >> (corner_.x % 64 + x)));
+          hn::Store(hn::IfThenZeroElse(hn::TestBit(bits, lane_bits), hn::Set(shorts, solid)),
+                    shorts, row(z, y) + x);
         }
       }
     }
@@ -57,42 +58,58 @@ class Canvas {
   }
 
   /// No pore voxel has a lower level.
-  float floor() const { return floor_; }
+  int floor() const { return floor_; }
 
   /// No ball in this or a later call may have a level above `top`.
   void paint(const Tile& source, RadiusLevel top) {
-    const ByAxis<int> shift{static_cast<int>(source.corner.z - corner_.z),
-                            static_cast<int>(source.corner.y - corner_.y),
-                            static_cast<int>(source.corner.x - corner_.x)};
-    for (const Ball& ball : source.balls) {
-      if (ball.level <= floor_) continue;
-      paint(ball, {shift.z + ball.z, shift.y + ball.y, shift.x + ball.x});
-      if (work_ > InscribedBalls::tile_size) close_from(top);
+    ByAxis<int> shift;
+    ByAxis<std::array<float, 64>> gaps;
+    for (const Axis axis : all_axes) {
+      shift[axis] = source.corner[axis] - corner_[axis];
+      for (int i = 0; i < along(shape_, axis); ++i) gaps[axis][i] = gap(axis, shift[axis] + i);
+    }
+    // Most balls of other tiles fall short. They are sifted out 64 at a time, without a branch.
+    for (std::span<const Ball> rest = source.balls; !rest.empty();) {
+      const auto some = rest.first(std::min<std::size_t>(rest.size(), 64));
+      rest = rest.subspan(some.size());
+      std::uint64_t chosen = 0;
+      for (const Ball& ball : std::views::reverse(some)) {
+        const bool reaches = gaps.z[ball.z] + gaps.y[ball.y] + gaps.x[ball.x] < ball.square;
+        chosen = 2 * chosen + (reaches ? 1 : 0);
+      }
+      for_set_bits(chosen, [&](int i) {
+        const Ball& ball = some[i];
+        if (ball.level <= floor_) return;
+        paint(ball, {shift.z + ball.z, shift.y + ball.y, shift.x + ball.x});
+        if (work_ > InscribedBalls::tile_size) close_from(top);
+      });
     }
   }
 
   void count(std::span<std::int64_t> voxels_by_level) const {
     for (std::size_t i = 0; i < levels_.size(); i += lanes()) {
-      const auto is_pore = hn::Lt(hn::Load(floats, &levels_[i]), hn::Set(floats, solid));
-      for (auto bits = hn::BitsFromMask(floats, is_pore); bits != 0; bits &= bits - 1) {
-        ++voxels_by_level[static_cast<int>(levels_[i + std::countr_zero(bits)])];
-      }
+      const auto is_pore = hn::Lt(hn::Load(shorts, &levels_[i]), hn::Set(shorts, solid));
+      for_set_bits(hn::BitsFromMask(shorts, is_pore),
+                   [&](int lane) { ++voxels_by_level[levels_[i + lane]]; });
     }
   }
 
  private:
-  static constexpr float solid = 1e6;  // Above any level.
+  static constexpr std::int16_t solid = 0x7fff;  // Above any level.
 
-  static int lanes() { return static_cast<int>(hn::Lanes(floats)); }
-  float* row(int z, int y) { return &levels_[(z * shape_.y + y) * shape_.x]; }
+  static int lanes() { return static_cast<int>(hn::Lanes(shorts)); }
+  std::int16_t* row(int z, int y) { return &levels_[(z * shape_.y + y) * shape_.x]; }
+
+  /// The square of the distance from a position to the open box, along one axis.
+  float gap(Axis axis, int position) const {
+    const auto steps = static_cast<float>(
+        std::max({open_.first[axis] - position, position - open_.last[axis], 0}));
+    return steps * steps * weights_[axis];
+  }
 
   void paint(const Ball& ball, const ByAxis<int>& centre) {
-    ByAxis<float> gaps;
-    for (const Axis axis : all_axes) {
-      const auto gap = static_cast<float>(
-          centre[axis] - std::min(std::max(centre[axis], open_.first[axis]), open_.last[axis]));
-      gaps[axis] = gap * gap * weights_[axis];
-    }
+    const ByAxis<float> gaps{gap(Axis::z, centre.z), gap(Axis::y, centre.y),
+                             gap(Axis::x, centre.x)};
     const float spare = ball.square - gaps.z - gaps.y - gaps.x;
     if (spare <= 0) return;
     Box box;
@@ -101,41 +118,57 @@ class Canvas {
       box.first[axis] = std::max(centre[axis] - reach, open_.first[axis]);
       box.last[axis] = std::min(centre[axis] + reach, open_.last[axis]);
     }
-    const auto level = hn::Set(floats, ball.level);
-    const auto weight_y = hn::Set(floats, weights_.y);
-    const std::int64_t width = shape_.x;
     for (int x = box.first.x / lanes() * lanes(); x <= box.last.x; x += lanes()) {
-      const auto dx = hn::Iota(floats, x - centre.x);
-      const auto left =
-          hn::NegMulAdd(hn::Mul(dx, dx), hn::Set(floats, weights_.x), hn::Set(floats, ball.square));
-      for (int z = box.first.z; z <= box.last.z; ++z) {
-        const auto dz = static_cast<float>(z - centre.z);
-        const auto in_slice = hn::Sub(left, hn::Set(floats, dz * dz * weights_.z));
-        auto dy = hn::Set(floats, box.first.y - centre.y);
-        float* at = row(z, box.first.y) + x;
-        for (int y = box.first.y; y <= box.last.y; ++y, at += width) {
-          const auto is_inside = hn::Lt(hn::Mul(hn::Mul(dy, dy), weight_y), in_slice);
-          hn::Store(hn::Max(hn::Load(floats, at), hn::IfThenElseZero(is_inside, level)), floats,
-                    at);
-          dy = hn::Add(dy, hn::Set(floats, 1));
-        }
-      }
+      paint_columns(ball, centre, box, x);
       work_ += (box.last.z - box.first.z + 1) * (box.last.y - box.first.y + 1);
     }
   }
 
+  /// One vector's width of the box. In each slice, the ball's reach along y is found once.
+  void paint_columns(const Ball& ball, const ByAxis<int>& centre, const Box& box, int x) {
+    const auto left_by = [&](int first) {
+      const auto dx = hn::Iota(floats, first - centre.x);
+      return hn::NegMulAdd(hn::Mul(dx, dx), hn::Set(floats, weights_.x),
+                           hn::Set(floats, ball.square));
+    };
+    const auto lower = left_by(x);
+    const auto upper = left_by(x + lanes() / 2);
+    const auto per_row = hn::Set(floats, 1 / weights_.y);
+    const auto level = hn::Set(shorts, ball.level);
+    // Steps along y are counted from the nearest row, so that they fit 16 bits for any radius.
+    const int nearest = std::min(std::max(centre.y, box.first.y), box.last.y);
+    const auto to_nearest = hn::Set(floats, std::abs(centre.y - nearest));
+    const std::int64_t width = shape_.x;
+    for (int z = box.first.z; z <= box.last.z; ++z) {
+      const auto dz = static_cast<float>(z - centre.z);
+      const auto reach_of = [&](hn::Vec<decltype(floats)> left) {
+        const auto square = hn::Mul(hn::Sub(left, hn::Set(floats, dz * dz * weights_.z)), per_row);
+        const auto steps = hn::Sub(hn::Ceil(hn::Sqrt(hn::ZeroIfNegative(square))), to_nearest);
+        return hn::ConvertInRangeTo(hn::RebindToSigned<decltype(floats)>(), steps);
+      };
+      const auto reach = hn::OrderedDemote2To(shorts, reach_of(lower), reach_of(upper));
+      auto dy = hn::Set(shorts, box.first.y - nearest);
+      std::int16_t* at = row(z, box.first.y) + x;
+      for (int y = box.first.y; y <= box.last.y; ++y, at += width) {
+        const auto inside = hn::IfThenElseZero(hn::Lt(hn::Abs(dy), reach), level);
+        hn::Store(hn::Max(hn::Load(shorts, at), inside), shorts, at);
+        dy = hn::Add(dy, hn::Set(shorts, 1));
+      }
+    }
+  }
+
   /// Shrinks the open box to the voxels below `top`, and raises the floor.
-  void close_from(float top) {
+  void close_from(std::int16_t top) {
     Box box{.first = open_.last, .last = open_.first};
-    auto least = hn::Set(floats, top);
+    auto least = hn::Set(shorts, top);
     std::uint64_t columns = 0;
     for (int z = open_.first.z; z <= open_.last.z; ++z) {
       for (int y = open_.first.y; y <= open_.last.y; ++y) {
         std::uint64_t open = 0;
         for (int x = 0; x < shape_.x; x += lanes()) {
-          const auto levels = hn::Load(floats, row(z, y) + x);
+          const auto levels = hn::Load(shorts, row(z, y) + x);
           least = hn::Min(least, levels);
-          open |= hn::BitsFromMask(floats, hn::Lt(levels, hn::Set(floats, top))) << x;
+          open |= hn::BitsFromMask(shorts, hn::Lt(levels, hn::Set(shorts, top))) << x;
         }
         if (open == 0) continue;
         columns |= open;
@@ -146,16 +179,16 @@ class Canvas {
     box.first.x = std::countr_zero(columns);
     box.last.x = 63 - std::countl_zero(columns);
     open_ = box;
-    floor_ = hn::ReduceMin(floats, least);
+    floor_ = hn::ReduceMin(shorts, least);
     work_ = 0;
   }
 
-  alignas(64) std::array<float, InscribedBalls::tile_size> levels_;
+  alignas(64) std::array<std::int16_t, InscribedBalls::tile_size> levels_;
   Shape shape_;
   ByAxis<std::int64_t> corner_;
   ByAxis<float> weights_;
   Box open_;
-  float floor_ = 0;
+  int floor_ = 0;
   std::int64_t work_ = 0;  // Vectors painted since the box was last shrunk.
 };
 

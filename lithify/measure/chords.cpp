@@ -11,6 +11,7 @@
 
 #include "lithify/measure/block_sums.h"
 #include "lithify/measure/sample_axes.h"
+#include "lithify/measure/set_bits.h"
 
 namespace lithify {
 namespace {
@@ -24,11 +25,6 @@ void add_chord(Range chord, std::int64_t line_length, Counts& counts) {
   ++counts[slot(chord.size(), (chord.begin == 0 ? 1 : 0) + (chord.end == line_length ? 1 : 0))];
 }
 
-template <class Visit>
-void for_bits(Word bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
 void add_row(const Word* row, std::int64_t length, Counts& counts) {
   std::int64_t begin = 0;
   Word carry = 0;
@@ -39,7 +35,7 @@ void add_row(const Word* row, std::int64_t length, Counts& counts) {
       begin = x + std::countr_zero(begins);
       begins &= begins - 1;
     };
-    for_bits(before & ~*row, [&](int end) {
+    for_set_bits(before & ~*row, [&](int end) {
       if (carry == 0) take_begin();
       carry = 0;
       add_chord({begin, x + end}, length, counts);
@@ -56,8 +52,8 @@ void add_lines(const Word* first, std::int64_t step, std::int64_t length, Counts
   Word before = 0;
   for (std::int64_t i = 0; i <= length; ++i) {
     const Word now = i < length ? first[i * step] : 0;
-    for_bits(now & ~before, [&](int line) { begins[line] = i; });
-    for_bits(before & ~now, [&](int line) { add_chord({begins[line], i}, length, counts); });
+    for_set_bits(now & ~before, [&](int line) { begins[line] = i; });
+    for_set_bits(before & ~now, [&](int line) { add_chord({begins[line], i}, length, counts); });
     before = now;
   }
 }

@@ -142,27 +142,35 @@ void DistanceMap::sweep_first_axis(const PackedMask& pores, const Monitor& monit
   float diagonal = is_volume ? weights_.z * shape_.z * shape_.z : 0;
   diagonal += weights_.y * shape_.y * shape_.y + weights_.x * shape_.x * shape_.x;
 
-  constexpr std::int64_t strip_width = 1024;
-  const std::int64_t strips = divide_up(shape_.x, strip_width);
-  const auto sweep_strip = [&](Range task) {
-    const std::int64_t across = task.begin / strips;
-    const std::int64_t begin = task.begin % strips * strip_width;
-    const Range columns{begin, std::min(begin + strip_width, shape_.x)};
-    const auto row = [&](std::int64_t i) {
-      return squares_.get() + (is_volume ? index(i, across, 0) : index(across, i, 0));
+  // A task takes some columns of a section, or some rows of a volume: enough to stream from memory.
+  const std::int64_t width = is_volume ? row_step_ : std::min<std::int64_t>(row_step_, 1024);
+  const std::int64_t strips = divide_up(shape_.x, width);
+  const auto sweep = [&](Range tasks) {
+    const std::int64_t begin = tasks.begin % strips * width;
+    const Range columns{begin, std::min(begin + width, shape_.x)};
+    std::vector<float> steps(tasks.size() * width, infinity);
+    const auto for_rows_at = [&](std::int64_t i, auto visit) {
+      for (std::int64_t task = tasks.begin; task < tasks.end; ++task) {
+        const std::int64_t z = is_volume ? i : task / strips;
+        const std::int64_t y = is_volume ? task : i;
+        visit(pores.row(z, y), &steps[(task - tasks.begin) * width],
+              squares_.get() + index(z, y, 0));
+      }
     };
-    std::vector<float> steps(strip_width, infinity);
     for (std::int64_t i = 0; i < along(shape_, axis); ++i) {
-      if (columns.end == shape_.x) std::fill(row(i) + shape_.x, row(i) + row_step_, 0.0F);
-      const auto* const bits = is_volume ? pores.row(i, across) : pores.row(across, i);
-      HWY_DYNAMIC_DISPATCH(sweep_forward)(bits, columns, steps.data(), row(i));
+      for_rows_at(i, [&](const PackedMask::Word* bits, float* last, float* row) {
+        if (columns.end == shape_.x) std::fill(row + shape_.x, row + row_step_, 0.0F);
+        HWY_DYNAMIC_DISPATCH(sweep_forward)(bits, columns, last, row);
+      });
     }
     for (std::int64_t i = along(shape_, axis) - 1; i >= 0; --i) {
-      HWY_DYNAMIC_DISPATCH(sweep_back)(columns, weights_[axis], diagonal, steps.data(), row(i));
+      for_rows_at(i, [&](auto, float* last, float* row) {
+        HWY_DYNAMIC_DISPATCH(sweep_back)(columns, weights_[axis], diagonal, last, row);
+      });
     }
   };
-  monitored_blocks((is_volume ? shape_.y : shape_.z) * strips, 1, monitor, "Finding pore walls",
-                   sweep_strip);
+  monitored_blocks(is_volume ? shape_.y : shape_.z * strips, is_volume ? divide_up(4096, width) : 1,
+                   monitor, "Finding pore walls", sweep);
 }
 
 void DistanceMap::search_other_axes(const Monitor& monitor) {

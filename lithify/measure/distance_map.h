@@ -34,6 +34,7 @@ class DistanceMap {
     return {kind_ == StackKind::volume ? slice_step_ : 0, row_step_, 1};
   }
 
+  /// Each row starts at a multiple of 16.
   std::int64_t index(std::int64_t z, std::int64_t y, std::int64_t x) const {
     return margin_ + z * slice_step_ + y * row_step_ + x;
   }

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "lithify/core/monitored_blocks.h"
+#include "lithify/measure/set_bits.h"
 
 namespace lithify {
 namespace {
@@ -64,38 +66,34 @@ bool lies_in_a_neighbour(const float* centre, const ByAxis<std::int64_t>& steps,
   return excess > 0;
 }
 
-std::vector<Ball> balls_in(const DistanceMap& distances, const ByAxis<std::int64_t>& corner,
-                           const Shape& tile, const std::vector<Needs>& table) {
-  const Shape& shape = distances.shape();
+/// Adds those of up to 64 voxels, in consecutive rows from (z, y) of the tile.
+void add_balls(const PackedMask& pores, const DistanceMap& distances,
+               const std::vector<Needs>& table, const ByAxis<std::int64_t>& corner, int z, int y,
+               int width, std::vector<Ball>& balls) {
+  const int width_bits = std::countr_zero<unsigned>(width);
+  std::uint64_t voxels = 0;
+  for (int i = 0; i * width < 64 && corner.y + y + i < pores.shape().y; ++i) {
+    const PackedMask::Word word = pores.row(corner.z + z, corner.y + y + i)[corner.x / 64];
+    voxels |= (word >> (corner.x % 64) & ~std::uint64_t{0} >> (64 - width)) << (i * width);
+  }
   const ByAxis<std::int64_t> steps = distances.steps();
-  // Both lists are filled without branches, which would be mispredicted at every wall.
-  std::array<Ball, InscribedBalls::tile_size> balls;
-  std::int64_t count = 0;
-  for (std::int64_t z = 0; z < std::min(tile.z, shape.z - corner.z); ++z) {
-    for (std::int64_t y = 0; y < std::min(tile.y, shape.y - corner.y); ++y) {
-      const float* const row = &distances[distances.index(corner.z + z, corner.y + y, corner.x)];
-      for (std::int64_t x = 0; x < std::min(tile.x, shape.x - corner.x); ++x) {
-        balls[count] = {.square = row[x],
-                        .z = static_cast<std::uint16_t>(z),
-                        .y = static_cast<std::uint16_t>(y),
-                        .x = static_cast<std::uint16_t>(x)};
-        count += row[x] > 0 ? 1 : 0;
-      }
-    }
-  }
-  std::int64_t kept = 0;
-  for (Ball ball : std::span(balls).first(count)) {
-    const float* const centre =
-        &distances[distances.index(corner.z + ball.z, corner.y + ball.y, corner.x + ball.x)];
-    ball.level = level_of(ball.square);
-    ball.square *= shrinkage;
-    const bool is_listed = ball.square < static_cast<float>(table.size() - 1);
-    balls[kept] = ball;
-    const bool is_held =
-        is_listed && lies_in_a_neighbour(centre, steps, table[static_cast<int>(ball.square) + 1]);
-    kept += is_held ? 0 : 1;
-  }
-  return {balls.begin(), balls.begin() + kept};
+  const float* const first = &distances[distances.index(corner.z + z, corner.y + y, corner.x)];
+  const auto centre = [&](int i) {
+    return first + (i >> width_bits) * steps.y + (i & (width - 1));
+  };
+  std::uint64_t held = 0;
+  for_set_bits(voxels, [&](int i) {
+    const auto entry = static_cast<std::int64_t>(*centre(i) * shrinkage) + 1;
+    if (entry >= std::ssize(table)) return;
+    held |= std::uint64_t{lies_in_a_neighbour(centre(i), steps, table[entry])} << i;
+  });
+  for_set_bits(voxels & ~held, [&](int i) {
+    balls.push_back({.square = *centre(i) * shrinkage,
+                     .level = level_of(*centre(i)),
+                     .z = static_cast<std::uint16_t>(z),
+                     .y = static_cast<std::uint16_t>(y + (i >> width_bits)),
+                     .x = static_cast<std::uint16_t>(i & (width - 1))});
+  });
 }
 
 Shape tile_shape_for(StackKind kind) {
@@ -108,7 +106,8 @@ Shape count_tiles(const Shape& shape, const Shape& tile) {
 
 }  // namespace
 
-InscribedBalls::InscribedBalls(const DistanceMap& distances, const Monitor& monitor)
+InscribedBalls::InscribedBalls(const PackedMask& pores, const DistanceMap& distances,
+                               const Monitor& monitor)
     : kind_(distances.kind()),
       unit_(distances.unit()),
       weights_(distances.weights()),
@@ -116,13 +115,22 @@ InscribedBalls::InscribedBalls(const DistanceMap& distances, const Monitor& moni
       tile_counts_(count_tiles(distances.shape(), tile_shape_)),
       tiles_(tile_counts_.size()) {
   const std::vector<Needs> table = needs_table(distances);
+  const Shape& shape = pores.shape();
   const auto fill_tiles = [&](Range block) {
+    std::vector<Ball> balls;
     for (std::int64_t i = block.begin; i < block.end; ++i) {
       Tile& tile = tiles_[i];
       tile.corner = {i / tile_counts_.slice_size() * tile_shape_.z,
                      i / tile_counts_.x % tile_counts_.y * tile_shape_.y,
                      i % tile_counts_.x * tile_shape_.x};
-      tile.balls = balls_in(distances, tile.corner, tile_shape_, table);
+      balls.clear();
+      for (int z = 0; z < std::min(tile_shape_.z, shape.z - tile.corner.z); ++z) {
+        for (int y = 0; y < std::min(tile_shape_.y, shape.y - tile.corner.y);
+             y += 64 / tile_shape_.x) {
+          add_balls(pores, distances, table, tile.corner, z, y, tile_shape_.x, balls);
+        }
+      }
+      tile.balls = balls;
     }
   };
   monitored_blocks(tile_counts_.size(), 16, monitor, "Inscribing balls", fill_tiles);

@@ -28,7 +28,7 @@ class InscribedBalls {
     std::vector<Ball> balls{};
   };
 
-  InscribedBalls(const DistanceMap& distances, const Monitor& monitor);
+  InscribedBalls(const PackedMask& pores, const DistanceMap& distances, const Monitor& monitor);
 
   /// Bytes that they take at most.
   static double memory(const Shape& shape, StackKind kind, double pore_voxels);

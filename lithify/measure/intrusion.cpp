@@ -30,7 +30,7 @@ Intrusion intrusion(const PackedMask& pores, StackKind kind, const Spacing& spac
                     const Mercury& mercury, const Monitor& monitor) {
   check(mercury);
   DistanceMap distances(pores, kind, spacing, monitor);
-  InscribedBalls balls(distances, monitor);
+  InscribedBalls balls(pores, distances, monitor);
   return invade(pores, std::move(distances), std::move(balls), mercury, monitor);
 }
 

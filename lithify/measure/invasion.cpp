@@ -9,14 +9,21 @@
 
 #include "lithify/measure/ball_cover.h"
 #include "lithify/measure/sample_axes.h"
+#include "lithify/measure/set_bits.h"
 
 namespace lithify {
 namespace {
 
 class Flood {
  public:
-  explicit Flood(const DistanceMap& distances)
-      : distances_(distances), is_reached_(distances.index_count()) {
+  Flood(const PackedMask& pores, const DistanceMap& distances)
+      : distances_(distances), dry_(distances.index_count() / 16) {
+    const Shape& shape = pores.shape();
+    for (std::int64_t row = 0; row < shape.z * shape.y; ++row) {
+      std::uint16_t* const dry = &dry_[distances.index(row / shape.y, row % shape.y, 0) / 16];
+      const PackedMask::Word* const words = pores.row(0, row);
+      for (std::int64_t i = 0; 16 * i < shape.x; ++i) dry[i] = words[i / 4] >> (16 * (i % 4));
+    }
     const auto [z, y, x] = distances.steps();
     steps_ = {x, -x, y, -y};
     if (distances.kind() == StackKind::volume) {
@@ -34,7 +41,8 @@ class Flood {
     for (std::int64_t z = face.z.begin; z < face.z.end; ++z) {
       for (std::int64_t y = face.y.begin; y < face.y.end; ++y) {
         for (std::int64_t x = face.x.begin; x < face.x.end; ++x) {
-          reach(distances_.index(z, y, x), std::numeric_limits<RadiusLevel>::max());
+          const std::int64_t index = distances_.index(z, y, x);
+          if (is_dry(index)) reach(index, std::numeric_limits<RadiusLevel>::max());
         }
       }
     }
@@ -51,18 +59,22 @@ class Flood {
         const std::int64_t index = front.back();
         front.pop_back();
         if (!take(index, throat)) return;
-        for (const std::int64_t step : steps_) reach(index + step, throat);
+        // One branch for each dry neighbour is mispredicted less than one for each neighbour.
+        unsigned dry = 0;
+        for (std::size_t i = 0; i < steps_.size(); ++i)
+          dry |= unsigned{is_dry(index + steps_[i])} << i;
+        for_set_bits(dry, [&](int i) { reach(index + steps_[i], throat); });
         if (++taken % (1 << 20) == 0) monitor.stop_if_asked();
       }
     }
   }
 
-  bool is_reached(std::int64_t index) const { return is_reached_[index]; }
+  /// Whether it is a pore that has not been reached.
+  bool is_dry(std::uint64_t index) const { return (dry_[index / 16] >> (index % 16) & 1) != 0; }
 
  private:
-  void reach(std::int64_t index, RadiusLevel throat) {
-    if (is_reached_[index] || distances_[index] == 0) return;
-    is_reached_[index] = true;
+  void reach(std::uint64_t index, RadiusLevel throat) {
+    dry_[index / 16] ^= 1 << (index % 16);
     const RadiusLevel level = std::min(throat, level_of(distances_[index]));
     if (level >= fronts_.size()) fronts_.resize(level + 1);
     fronts_[level].push_back(index);
@@ -70,13 +82,13 @@ class Flood {
 
   const DistanceMap& distances_;
   std::vector<std::int64_t> steps_;
-  std::vector<bool> is_reached_;
+  std::vector<std::uint16_t> dry_;                 // A bit for each index.
   std::vector<std::vector<std::int64_t>> fronts_;  // By the level of the throat.
 };
 
-std::optional<double> critical_radius(const DistanceMap& distances, Axis axis,
-                                      const Monitor& monitor) {
-  Flood flood(distances);
+std::optional<double> critical_radius(const PackedMask& pores, const DistanceMap& distances,
+                                      Axis axis, const Monitor& monitor) {
+  Flood flood(pores, distances);
   flood.open(axis, 0);
   std::optional<double> radius;
   flood.run(monitor, [&](std::int64_t index, RadiusLevel throat) {
@@ -89,8 +101,9 @@ std::optional<double> critical_radius(const DistanceMap& distances, Axis axis,
 
 /// Gives each ball the level of the throat on the way to its centre. A ball that was dropped for a
 /// neighbour's has no wider throat than that one, so it is not missed.
-void level_by_throats(DistanceMap distances, InscribedBalls& balls, const Monitor& monitor) {
-  Flood flood(distances);
+void level_by_throats(const PackedMask& pores, DistanceMap distances, InscribedBalls& balls,
+                      const Monitor& monitor) {
+  Flood flood(pores, distances);
   for (const Axis axis : axes_of(distances.kind())) {
     flood.open(axis, 0);
     flood.open(axis, along(distances.shape(), axis) - 1);
@@ -103,7 +116,7 @@ void level_by_throats(DistanceMap distances, InscribedBalls& balls, const Monito
     for (Ball& ball : in_tile) {
       const std::int64_t index =
           distances.index(corner.z + ball.z, corner.y + ball.y, corner.x + ball.x);
-      ball.level = flood.is_reached(index) ? level_of(distances[index]) : 0;
+      ball.level = flood.is_dry(index) ? 0 : level_of(distances[index]);
     }
   }
 }
@@ -117,10 +130,10 @@ Intrusion invade(const PackedMask& pores, DistanceMap distances, InscribedBalls 
   const auto floods = static_cast<double>(axes.size() + 1);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     monitor.report({"Finding throats", i / floods});
-    result.critical_radius[axes[i]] = critical_radius(distances, axes[i], monitor);
+    result.critical_radius[axes[i]] = critical_radius(pores, distances, axes[i], monitor);
   }
   monitor.report({"Finding throats", 1 - 1 / floods});
-  level_by_throats(std::move(distances), balls, monitor);
+  level_by_throats(pores, std::move(distances), balls, monitor);
   result.throats = ball_cover(pores, balls, "Intruding mercury", monitor);
   return result;
 }

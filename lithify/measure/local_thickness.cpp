@@ -6,7 +6,7 @@ namespace lithify {
 
 SizeDistribution local_thickness(const PackedMask& pores, StackKind kind, const Spacing& spacing,
                                  const Monitor& monitor) {
-  const InscribedBalls balls(DistanceMap(pores, kind, spacing, monitor), monitor);
+  const InscribedBalls balls(pores, DistanceMap(pores, kind, spacing, monitor), monitor);
   return ball_cover(pores, balls, "Measuring pore sizes", monitor);
 }
 

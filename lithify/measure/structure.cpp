@@ -3,11 +3,25 @@
 #include <algorithm>
 
 #include "lithify/core/parallel.h"
+#include "lithify/core/text.h"
+#include "lithify/core/words.h"
 #include "lithify/measure/ball_cover.h"
 #include "lithify/measure/invasion.h"
 #include "lithify/measure/sample_axes.h"
 
 namespace lithify {
+
+StructureParts parse_structure_parts(std::string_view text) {
+  // In the order of the members.
+  constexpr std::string_view names = "connectivity correlation chords sizes intrusion windows";
+  const auto asked = split(text, ',');
+  for (const std::string_view word : asked) {
+    if (is_one_of(word, names)) continue;
+    throw InputError("'{}' is no part of the structure. Give some of: {}", word, comma_list(split(names, ' ')));
+  }
+  const auto has = [&](int part) { return std::ranges::count(asked, split(names, ' ')[part]) > 0; };
+  return {has(0), has(1), has(2), has(3), has(4), has(5)};
+}
 
 void check(const StructureOptions& options) {
   check_max_lag(options.max_lag);
@@ -61,7 +75,7 @@ Structure measure_structure(const PackedMask& pores, StackKind kind, const Spaci
   }
   if (parts.local_thickness || parts.intrusion) {
     DistanceMap distances(pores, kind, spacing, monitor);
-    InscribedBalls balls(distances, monitor);
+    InscribedBalls balls(pores, distances, monitor);
     if (parts.local_thickness) {
       result.local_thickness = ball_cover(pores, balls, "Measuring pore sizes", monitor);
     }

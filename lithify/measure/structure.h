@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "lithify/measure/chords.h"
 #include "lithify/measure/connectivity.h"
@@ -21,6 +22,9 @@ struct StructureParts {
   bool windows = true;
 };
 
+/// Reads such as "chords,sizes". Throws InputError, which lists the names, for any other word.
+StructureParts parse_structure_parts(std::string_view text);
+
 struct StructureOptions {
   StructureParts parts{};
   std::int64_t max_lag = 128;  ///< Voxels. The radial correlation and the lineal path end here.
@@ -37,6 +41,13 @@ struct Structure {
   std::optional<Intrusion> intrusion{};
   std::optional<PorosityWindows> windows{};
 };
+
+/// What a spacing, and so a Structure, was in.
+enum class LengthUnit { voxels, micrometres };
+
+constexpr std::string_view to_string(LengthUnit unit) {
+  return unit == LengthUnit::voxels ? "voxels" : "um";
+}
 
 /// Throws InputError for options that cannot be met.
 void check(const StructureOptions& options);

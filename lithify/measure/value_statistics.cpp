@@ -112,6 +112,15 @@ ChannelValues describe_channel(const Image& image, StackKind kind, std::int64_t 
 
 }  // namespace
 
+std::vector<PhaseFraction> phase_fractions(const std::vector<ValueCount>& labels) {
+  double total = 0;
+  for (const ValueCount& label : labels) total += label.count;
+  std::vector<PhaseFraction> phases;
+  phases.reserve(labels.size());
+  for (const auto& [value, count] : labels) phases.push_back({value, count / total});
+  return phases;
+}
+
 ValueStatistics value_statistics(const Image& image, StackKind kind, std::int64_t max_lag,
                                  const Monitor& monitor) {
   check_max_lag(max_lag);
@@ -120,11 +129,7 @@ ValueStatistics value_statistics(const Image& image, StackKind kind, std::int64_
                      undefined);
   }
   ValueStatistics result{.channel_correlations = channel_correlations(image)};
-  if (image.channels() == 1) {
-    for (const auto& [value, count] : count_values(image, most_labels)) {
-      result.phases.push_back({value, static_cast<double>(count) / image.shape().size()});
-    }
-  }
+  if (image.channels() == 1) result.phases = phase_fractions(count_values(image, most_labels));
   for (std::int64_t c = 0; c < image.channels(); ++c) {
     monitor.report({"Describing values", static_cast<double>(c) / image.channels()});
     result.channels.push_back(describe_channel(channel(image, c), kind, max_lag, monitor));

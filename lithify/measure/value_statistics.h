@@ -7,6 +7,7 @@
 #include "lithify/core/image.h"
 #include "lithify/core/monitor.h"
 #include "lithify/image/stack_kind.h"
+#include "lithify/image/values.h"
 
 namespace lithify {
 
@@ -14,6 +15,8 @@ struct PhaseFraction {
   double value = 0;
   double fraction = 0;
 };
+
+std::vector<PhaseFraction> phase_fractions(const std::vector<ValueCount>& labels);
 
 /// At most 256 equal bins that cover a channel's values. Whole numbers lie midway between edges.
 struct ValueHistogram {
