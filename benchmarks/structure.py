@@ -18,7 +18,7 @@ import numpy as np
 import porespy
 from numpy.typing import NDArray
 from scipy import ndimage
-from skimage import io
+from skimage.io import imread
 from timing import BUILD, best_seconds, print_heading, print_ratio, run, shared_folder
 
 type Array = NDArray[Any]
@@ -49,7 +49,7 @@ CASES = {
 def load(file: str, side: int) -> Array:
     """A corner of a real image, or without those, of a simulated one."""
     if shared := shared_folder():
-        return corner(io.imread(shared / "data" / file) == 0, side)
+        return corner(imread(shared / "data" / file) == 0, side)
     shape = (side,) * (2 if file.endswith(".png") else 3)
     noise = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     field: Array = ndimage.gaussian_filter(noise, 4)

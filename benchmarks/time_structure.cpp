@@ -1,9 +1,8 @@
 // Prints the best time of each structure measure and then its values, for structure.py to set
 // beside PoreSpy's. Every measure starts from a mask of bytes, and so pays for packing it.
 
-#include <sys/resource.h>
-
 #include <cmath>
+#include <fstream>
 #include <iostream>
 #include <utility>
 
@@ -28,10 +27,14 @@ void print_sizes(const std::string& name, const SizeDistribution& sizes) {
   print_values(name + " share", sizes.share);
 }
 
+/// getrusage would include the memory of the program that started this one.
 double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * usage.ru_maxrss;
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  double kilobytes = 0;
+  status >> kilobytes;
+  return 1024 * kilobytes;
 }
 
 /// PoreSpy rounds each distance down to whole voxels first.

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 #include "lithify/measure/block_sums.h"
 #include "lithify/measure/set_bits.h"
@@ -68,8 +69,16 @@ class Canvas {
       shift[axis] = source.corner[axis] - corner_[axis];
       for (int i = 0; i < along(shape_, axis); ++i) gaps[axis][i] = gap(axis, shift[axis] + i);
     }
-    // Most balls of other tiles fall short. They are sifted out 64 at a time, without a branch.
-    for (std::span<const Ball> rest = source.balls; !rest.empty();) {
+    // Most balls of other tiles fall short: first whole slices of them are left out, and then the
+    // others are sifted 64 at a time, without a branch.
+    const auto first_from = [&](int z) {
+      return std::ranges::partition_point(source.balls,
+                                          [&](const Ball& ball) { return shift.z + ball.z < z; });
+    };
+    const auto reach = static_cast<int>(std::sqrt(source.largest_square * inverse_weights_.z));
+    std::span<const Ball> rest(first_from(open_.first.z - reach),
+                               first_from(open_.last.z + reach + 1));
+    while (!rest.empty()) {
       const auto some = rest.first(std::min<std::size_t>(rest.size(), 64));
       rest = rest.subspan(some.size());
       std::uint64_t chosen = 0;
@@ -79,15 +88,15 @@ class Canvas {
       }
       for_set_bits(chosen, [&](int i) {
         const Ball& ball = some[i];
-        if (ball.level <= floor_) return;
+        if (std::cmp_less_equal(ball.level, floor_)) return;
         paint(ball, {shift.z + ball.z, shift.y + ball.y, shift.x + ball.x});
-        if (work_ > InscribedBalls::tile_size) close_from(top);
+        if (work_ > 4096) close_from(top);
       });
     }
   }
 
   void count(std::span<std::int64_t> voxels_by_level) const {
-    for (std::size_t i = 0; i < levels_.size(); i += lanes()) {
+    for (std::int64_t i = 0; i < shape_.size(); i += lanes()) {
       const auto is_pore = hn::Lt(hn::Load(shorts, &levels_[i]), hn::Set(shorts, solid));
       for_set_bits(hn::BitsFromMask(shorts, is_pore),
                    [&](int lane) { ++voxels_by_level[levels_[i + lane]]; });
@@ -114,7 +123,7 @@ class Canvas {
     if (spare <= 0) return;
     Box box;
     for (const Axis axis : all_axes) {
-      const auto reach = static_cast<int>(std::sqrt((spare + gaps[axis]) / weights_[axis]));
+      const auto reach = static_cast<int>(std::sqrt((spare + gaps[axis]) * inverse_weights_[axis]));
       box.first[axis] = std::max(centre[axis] - reach, open_.first[axis]);
       box.last[axis] = std::min(centre[axis] + reach, open_.last[axis]);
     }
@@ -133,7 +142,7 @@ class Canvas {
     };
     const auto lower = left_by(x);
     const auto upper = left_by(x + lanes() / 2);
-    const auto per_row = hn::Set(floats, 1 / weights_.y);
+    const auto per_row = hn::Set(floats, inverse_weights_.y);
     const auto level = hn::Set(shorts, ball.level);
     // Steps along y are counted from the nearest row, so that they fit 16 bits for any radius.
     const int nearest = std::min(std::max(centre.y, box.first.y), box.last.y);
@@ -183,13 +192,14 @@ class Canvas {
     work_ = 0;
   }
 
-  alignas(64) std::array<std::int16_t, InscribedBalls::tile_size> levels_;
+  alignas(64) std::array<std::int16_t, InscribedBalls::most_tile_voxels> levels_;
   Shape shape_;
   ByAxis<std::int64_t> corner_;
   ByAxis<float> weights_;
+  ByAxis<float> inverse_weights_{1 / weights_.z, 1 / weights_.y, 1 / weights_.x};
   Box open_;
   int floor_ = 0;
-  std::int64_t work_ = 0;  // Vectors painted since the box was last shrunk.
+  int work_ = 0;  // Vectors painted since the box was last shrunk.
 };
 
 /// `sources` pairs the highest level in a tile with its index, and descends.
@@ -198,7 +208,7 @@ void cover_tile(const PackedMask& pores, const InscribedBalls& balls, const Tile
                 std::span<std::int64_t> voxels_by_level) {
   Canvas canvas(pores, balls, tile);
   for (const auto& [top, index] : sources) {
-    if (top <= canvas.floor()) break;
+    if (std::cmp_less_equal(top, canvas.floor())) break;
     canvas.paint(balls.tiles()[index], top);
   }
   canvas.count(voxels_by_level);
@@ -215,21 +225,10 @@ HWY_EXPORT(cover_tile);
 
 namespace {
 
-/// The greatest of some balls' squares and levels.
-struct Extremes {
-  float square = 0;
-  RadiusLevel level = 0;
-
-  void add(float other_square, RadiusLevel other_level) {
-    square = std::max(square, other_square);
-    level = std::max(level, other_level);
-  }
-};
-
 /// The tiles with a ball that may reach the given one, as cover_tile takes them.
 std::vector<std::pair<RadiusLevel, std::int64_t>> sources_of(const InscribedBalls& balls,
                                                              const InscribedBalls::Tile& tile,
-                                                             const std::vector<Extremes>& extremes,
+                                                             const std::vector<RadiusLevel>& tops,
                                                              float largest_square) {
   const Shape& counts = balls.tile_counts();
   ByAxis<Range> near;
@@ -253,8 +252,8 @@ std::vector<std::pair<RadiusLevel, std::int64_t>> sources_of(const InscribedBall
       const float across = gap(Axis::z, z) + gap(Axis::y, y);
       for (std::int64_t x = near.x.begin; x < near.x.end; ++x) {
         const std::int64_t i = (z * counts.y + y) * counts.x + x;
-        if (across + gap(Axis::x, x) < extremes[i].square)
-          sources.emplace_back(extremes[i].level, i);
+        if (across + gap(Axis::x, x) < balls.tiles()[i].largest_square)
+          sources.emplace_back(tops[i], i);
       }
     }
   }
@@ -267,24 +266,24 @@ std::vector<std::pair<RadiusLevel, std::int64_t>> sources_of(const InscribedBall
 SizeDistribution ball_cover(const PackedMask& pores, const InscribedBalls& balls,
                             const std::string& stage, const Monitor& monitor) {
   const auto& tiles = balls.tiles();
-  std::vector<Extremes> extremes(tiles.size());
-  Extremes overall;
+  std::vector<RadiusLevel> tops(tiles.size());
+  float largest_square = 0;
   for (std::size_t i = 0; i < tiles.size(); ++i) {
-    for (const Ball& ball : tiles[i].balls) extremes[i].add(ball.square, ball.level);
-    overall.add(extremes[i].square, extremes[i].level);
+    for (const Ball& ball : tiles[i].balls) tops[i] = std::max(tops[i], ball.level);
+    largest_square = std::max(largest_square, tiles[i].largest_square);
   }
+  const RadiusLevel top = std::ranges::max(tops);
 
   const auto cover_tiles = [&](Range block, Counts& voxels_by_level) {
     for (const auto& tile : std::span(tiles).subspan(block.begin, block.size())) {
-      const auto sources = sources_of(balls, tile, extremes, overall.square);
+      const auto sources = sources_of(balls, tile, tops, largest_square);
       HWY_DYNAMIC_DISPATCH(cover_tile)(pores, balls, tile, sources, voxels_by_level);
     }
   };
-  const Counts voxels =
-      sum_over_blocks(overall.level + 1, std::ssize(tiles), 8, cover_tiles, monitor, stage);
+  const Counts voxels = sum_over_blocks(top + 1, std::ssize(tiles), 8, cover_tiles, monitor, stage);
 
   SizeDistribution sizes;
-  for (RadiusLevel level = 1; level <= overall.level; ++level) {
+  for (RadiusLevel level = 1; level <= top; ++level) {
     if (voxels[level] == 0) continue;
     sizes.radius.push_back(radius_of(level) * balls.unit());
     sizes.share.push_back(static_cast<double>(voxels[level]) / pores.pore_count());

@@ -93,9 +93,9 @@ namespace {
 constexpr std::int64_t most_lanes = 16;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Whole vectors, with at least one zero after the row.
+/// Whole vectors, with at least two zeros after the row.
 std::int64_t padded_width(const Shape& shape) {
-  return divide_up(shape.x + 1, most_lanes) * most_lanes;
+  return divide_up(shape.x + 2, most_lanes) * most_lanes;
 }
 
 float weight_of(double edge, double unit) { return static_cast<float>(std::pow(edge / unit, 2)); }
@@ -110,24 +110,24 @@ DistanceMap::DistanceMap(const PackedMask& pores, StackKind kind, const Spacing&
       weights_{kind == StackKind::volume ? weight_of(spacing.z, unit_) : 1,
                weight_of(spacing.y, unit_), weight_of(spacing.x, unit_)},
       row_step_(padded_width(shape_)),
-      slice_step_((shape_.y + 1) * row_step_),
-      margin_(steps().z + row_step_ + most_lanes) {
+      slice_step_((shape_.y + 2) * row_step_),
+      margin_(2 * (steps().z + row_step_) + most_lanes) {
   const std::shared_ptr<std::byte> bytes = allocate_bytes(index_count() * sizeof(float));
   squares_ = {bytes, reinterpret_cast<float*>(bytes.get())};
   std::fill_n(squares_.get(), margin_, 0.0F);
   std::fill_n(squares_.get() + index(shape_.z, 0, 0), margin_, 0.0F);
   for (std::int64_t z = 0; z < shape_.z; ++z) {
-    std::fill_n(squares_.get() + index(z, shape_.y, 0), row_step_, 0.0F);
+    std::fill_n(squares_.get() + index(z, shape_.y, 0), 2 * row_step_, 0.0F);
   }
   sweep_first_axis(pores, monitor);
   search_other_axes(monitor);
 }
 
 double DistanceMap::memory(const Shape& shape, StackKind kind) {
-  // A volume has a slice of zeros at each end, and each thread copies the slice that it is on.
+  // A volume has two slices of zeros at each end, and each thread copies the slice that it is on.
   const std::int64_t extra =
-      kind == StackKind::volume ? 2 + std::min<std::int64_t>(shape.z, thread_count()) : 0;
-  return sizeof(float) * static_cast<double>(shape.z + extra) * (shape.y + 3) * padded_width(shape);
+      kind == StackKind::volume ? 4 + std::min<std::int64_t>(shape.z, thread_count()) : 0;
+  return sizeof(float) * static_cast<double>(shape.z + extra) * (shape.y + 2) * padded_width(shape);
 }
 
 std::int64_t DistanceMap::coordinate(std::int64_t index, Axis axis) const {

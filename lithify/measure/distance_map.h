@@ -41,7 +41,7 @@ class DistanceMap {
   std::int64_t coordinate(std::int64_t index, Axis axis) const;
   std::int64_t index_count() const { return index(shape_.z, 0, 0) + margin_; }
 
-  /// Zeros surround the image, so that any neighbour of a voxel can be read.
+  /// Two layers of zeros surround the image, so that a voxel's neighbours can be read.
   float& operator[](std::int64_t index) { return squares_.get()[index]; }
   const float& operator[](std::int64_t index) const { return squares_.get()[index]; }
 

@@ -16,8 +16,27 @@ namespace {
 
 constexpr float shrinkage = 1 - 0x1p-20F;
 
-/// By 4 |dz| + 2 |dy| + |dx| of a neighbour: the square that its ball must exceed to hold this one.
-using Needs = std::array<float, 8>;
+/// Offsets to neighbours, each standing for all its mirror images. The near ones come first.
+constexpr std::array<ByAxis<int>, 16> neighbours{{{0, 0, 1},
+                                                  {0, 1, 0},
+                                                  {0, 1, 1},
+                                                  {1, 0, 0},
+                                                  {1, 0, 1},
+                                                  {1, 1, 0},
+                                                  {1, 1, 1},
+                                                  {0, 1, 2},
+                                                  {0, 2, 1},
+                                                  {1, 0, 2},
+                                                  {2, 0, 1},
+                                                  {1, 2, 0},
+                                                  {2, 1, 0},
+                                                  {1, 1, 2},
+                                                  {1, 2, 1},
+                                                  {2, 1, 1}}};
+constexpr std::size_t near_neighbours = 7;
+
+/// For each of those, the square that its ball must exceed to hold this one.
+using Needs = std::array<float, neighbours.size()>;
 
 /// Entry n serves every ball whose square is at most n. Larger ones than it lists are all kept.
 std::vector<Needs> needs_table(const DistanceMap& distances) {
@@ -34,34 +53,37 @@ std::vector<Needs> needs_table(const DistanceMap& distances) {
     for (int y = 0; square(z, y, 0) < size; ++y) {
       for (int x = 0; square(z, y, x) < size; ++x) {
         Needs& needs = table[static_cast<std::int64_t>(square(z, y, x)) + 1];
-        for (int i = 1; i < 8; ++i) {
-          needs[i] = std::max<float>(needs[i], square(z + i / 4, y + i / 2 % 2, x + i % 2));
+        for (std::size_t i = 0; i < needs.size(); ++i) {
+          const auto& [dz, dy, dx] = neighbours[i];
+          needs[i] = std::max<float>(needs[i], square(z + dz, y + dy, x + dx));
         }
       }
     }
   }
   for (std::int64_t n = 1; n <= size; ++n) {
     // At least n, so that of two equal balls neither drops the other.
-    for (int i = 1; i < 8; ++i)
+    for (std::size_t i = 0; i < neighbours.size(); ++i) {
       table[n][i] = std::max<float>({table[n][i], table[n - 1][i], 1.0F * n});
+    }
   }
   return table;
 }
 
+/// Tries the neighbours from `First` up to `End`. In sections, those along z repeat others.
+template <std::size_t First, std::size_t End>
 bool lies_in_a_neighbour(const float* centre, const ByAxis<std::int64_t>& steps,
                          const Needs& needs) {
-  const auto in_rows = [&](const float* a, const float* b, int i) {
-    const float beside = std::max(std::max(a[-1], a[1]), std::max(b[-1], b[1]));
-    return std::max(std::max(*a, *b) * shrinkage - needs[i], beside * shrinkage - needs[i + 1]);
-  };
-  const auto about = [&](std::int64_t step, int i) {
-    return in_rows(centre - step, centre + step, i);
-  };
-  float excess =
-      std::max(std::max(centre[-1], centre[1]) * shrinkage - needs[1], about(steps.y, 2));
-  if (steps.z != 0) {
-    excess = std::max(std::max(excess, about(steps.z, 4)),
-                      std::max(about(steps.z + steps.y, 6), about(steps.z - steps.y, 6)));
+  float excess = 0;
+#pragma GCC unroll 16
+  for (std::size_t i = First; i < End; ++i) {
+    const ByAxis<int> offset = neighbours[i];
+    const auto along_x = [&](const float* at) { return std::max(at[-offset.x], at[offset.x]); };
+    const auto along_y = [&](const float* at) {
+      return std::max(along_x(at - offset.y * steps.y), along_x(at + offset.y * steps.y));
+    };
+    const float largest =
+        std::max(along_y(centre - offset.z * steps.z), along_y(centre + offset.z * steps.z));
+    excess = std::max(excess, largest * shrinkage - needs[i]);
   }
   return excess > 0;
 }
@@ -85,7 +107,13 @@ void add_balls(const PackedMask& pores, const DistanceMap& distances,
   for_set_bits(voxels, [&](int i) {
     const auto entry = static_cast<std::int64_t>(*centre(i) * shrinkage) + 1;
     if (entry >= std::ssize(table)) return;
-    held |= std::uint64_t{lies_in_a_neighbour(centre(i), steps, table[entry])} << i;
+    bool is_held = lies_in_a_neighbour<0, near_neighbours>(centre(i), steps, table[entry]);
+    // The far neighbours hardly ever hold a small ball that the near ones do not.
+    if (entry > 100 && !is_held) {
+      is_held =
+          lies_in_a_neighbour<near_neighbours, neighbours.size()>(centre(i), steps, table[entry]);
+    }
+    held |= std::uint64_t{is_held} << i;
   });
   for_set_bits(voxels & ~held, [&](int i) {
     balls.push_back({.square = *centre(i) * shrinkage,
@@ -97,7 +125,7 @@ void add_balls(const PackedMask& pores, const DistanceMap& distances,
 }
 
 Shape tile_shape_for(StackKind kind) {
-  return kind == StackKind::volume ? Shape{16, 16, 16} : Shape{1, 64, 64};
+  return kind == StackKind::volume ? Shape{16, 32, 16} : Shape{1, 64, 64};
 }
 
 Shape count_tiles(const Shape& shape, const Shape& tile) {
@@ -131,6 +159,8 @@ InscribedBalls::InscribedBalls(const PackedMask& pores, const DistanceMap& dista
         }
       }
       tile.balls = balls;
+      for (const Ball& ball : balls)
+        tile.largest_square = std::max(tile.largest_square, ball.square);
     }
   };
   monitored_blocks(tile_counts_.size(), 16, monitor, "Inscribing balls", fill_tiles);

@@ -21,11 +21,12 @@ struct Ball {
 /// the tile of the image that their centre is in.
 class InscribedBalls {
  public:
-  static constexpr std::int64_t tile_size = 4096;
+  static constexpr std::int64_t most_tile_voxels = 8192;
 
   struct Tile {
     ByAxis<std::int64_t> corner{};
-    std::vector<Ball> balls{};
+    std::vector<Ball> balls{};  ///< In raster order.
+    float largest_square = 0;
   };
 
   InscribedBalls(const PackedMask& pores, const DistanceMap& distances, const Monitor& monitor);

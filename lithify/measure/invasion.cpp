@@ -112,7 +112,7 @@ void level_by_throats(const PackedMask& pores, DistanceMap distances, InscribedB
     distances[index] = square_of(throat);
     return true;
   });
-  for (auto& [corner, in_tile] : balls.tiles()) {
+  for (auto& [corner, in_tile, largest_square] : balls.tiles()) {
     for (Ball& ball : in_tile) {
       const std::int64_t index =
           distances.index(corner.z + ball.z, corner.y + ball.y, corner.x + ball.x);

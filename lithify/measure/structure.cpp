@@ -17,7 +17,8 @@ StructureParts parse_structure_parts(std::string_view text) {
   const auto asked = split(text, ',');
   for (const std::string_view word : asked) {
     if (is_one_of(word, names)) continue;
-    throw InputError("'{}' is no part of the structure. Give some of: {}", word, comma_list(split(names, ' ')));
+    throw InputError("'{}' is no part of the structure. Give some of: {}", word,
+                     comma_list(split(names, ' ')));
   }
   const auto has = [&](int part) { return std::ranges::count(asked, split(names, ' ')[part]) > 0; };
   return {has(0), has(1), has(2), has(3), has(4), has(5)};

@@ -116,37 +116,34 @@ TEST(RadialCorrelation, OfABallIsItsOverlapWithAnyVoxelShape) {
   }
 }
 
+/// The distance and probability at some steps in sections, pair by pair.
+std::array<double, 2> point_of_curve(const Mask& mask, int steps) {
+  const Shape& shape = mask.shape();
+  std::array<double, 2> sums{};
+  int lags = 0;
+  for (int k = 0; k < 32; ++k) {
+    const double angle = (k + 0.5) * std::numbers::pi / 32;
+    const Voxel lag{0, std::llround(steps * std::sin(angle)),
+                    std::llround(steps * std::cos(angle))};
+    if (lag.y > shape.y / 2 || std::abs(lag.x) > shape.x / 2) continue;
+    const double pairs = std::ranges::count_if(voxels_of(shape), [&](const Voxel& at) {
+      return is_pore(mask, at) && is_pore(mask, {at.z, at.y + lag.y, at.x + lag.x});
+    });
+    sums[0] += std::hypot(lag.y, lag.x);
+    sums[1] += pairs / (shape.z * (shape.y - lag.y) * (shape.x - std::abs(lag.x)));
+    ++lags;
+  }
+  return {sums[0] / lags, sums[1] / lags};
+}
+
 TEST(RadialCorrelation, CountsEveryPairAtAnyWidth) {
-  for (const Shape shape : {Shape{1, 150, 63}, {2, 9, 64}, {2, 1500, 129}, {1, 5, 300}}) {
+  for (const Shape shape : {Shape{1, 300, 63}, {2, 300, 64}, {1, 800, 129}, {1, 20, 300}}) {
     const Mask mask = speckles(shape, 40);
-    const RadialCorrelation found = radial_correlation(mask, sections, {}, 140);
-    for (const std::size_t i :
-         {std::size_t{0}, found.distance.size() / 2, found.distance.size() - 1}) {
-      // The whole number of steps whose lags have this mean length.
-      bool is_matched = false;
-      for (int steps = 0; steps <= 140 && !is_matched; ++steps) {
-        std::vector<Voxel> lags;
-        double distance = 0;
-        for (int k = 0; k < 32; ++k) {
-          const double angle = (k + 0.5) * std::numbers::pi / 32;
-          const Voxel lag{0, std::llround(steps * std::sin(angle)),
-                          std::llround(steps * std::cos(angle))};
-          if (lag.y > shape.y / 2 || std::abs(lag.x) > shape.x / 2) continue;
-          lags.push_back(lag);
-          distance += std::hypot(lag.y, lag.x);
-        }
-        is_matched = std::abs(distance / lags.size() - found.distance[i]) < 1e-9;
-        if (!is_matched) continue;
-        double sum = 0;
-        for (const auto& [z, y, x] : voxels_of(shape)) {
-          for (const Voxel& lag : lags) {
-            if (!is_pore(mask, {z, y, x}) || !is_pore(mask, {z, y + lag.y, x + lag.x})) continue;
-            sum += 1.0 / (shape.z * (shape.y - lag.y) * (shape.x - std::abs(lag.x)));
-          }
-        }
-        EXPECT_NEAR(found.probability[i], sum / lags.size(), 1e-9) << to_string(shape);
-      }
-      EXPECT_TRUE(is_matched);
+    for (const int steps : {0, 1, 64, 65, 140}) {
+      const RadialCorrelation found = radial_correlation(mask, sections, {}, steps);
+      EXPECT_THAT((std::array{found.distance.back(), found.probability.back()}),
+                  Pointwise(DoubleNear(1e-9), point_of_curve(mask, steps)))
+          << steps << " in " << to_string(shape);
     }
   }
 }
