@@ -33,17 +33,24 @@ test: build/build.ninja
 	ctest --preset default
 	pytest
 
-bench: build/build.ninja
+bench: build/build.ninja build/peers/installed
 	cmake --build --preset default
 	python benchmarks/rockflow.py
 	python benchmarks/measure.py
 	python benchmarks/pores.py
+	build/peers/bin/python benchmarks/structure.py
+	build/peers/bin/python benchmarks/transport.py
 
 lint: build/build.ninja
 	scripts/lint.sh
 
 format: .env/installed
 	scripts/lint.sh --fix
+
+build/peers/installed: benchmarks/requirements.txt .env/installed
+	python -m venv --system-site-packages build/peers
+	build/peers/bin/pip install --quiet -r $<
+	touch $@
 
 build/build.ninja: .env/installed CMakePresets.json
 	cmake --preset default

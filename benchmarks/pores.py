@@ -5,11 +5,8 @@ python benchmarks/pores.py [images] [tables] [quality] [large]    all but `large
 
 import csv
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +19,15 @@ from scipy import ndimage
 from scipy.cluster.hierarchy import fcluster
 from skimage import measure
 from sklearn.metrics import adjusted_rand_score, silhouette_score
-from timing import PROGRAM, best_seconds, print_heading, print_ratio, run, shared_folder
+from timing import (
+    PROGRAM,
+    best_seconds,
+    print_heading,
+    print_ratio,
+    run,
+    run_measured,
+    shared_folder,
+)
 
 PEER_PROPERTIES = [
     "area",
@@ -160,16 +165,11 @@ def large_section(side: int = 20_000, band: int = 1000) -> NDArray[np.uint8]:
 
 def time_large(folder: Path) -> None:
     tifffile.imwrite(folder / "large.tif", large_section())
-    command = [PROGRAM, "pores", folder / "large.tif", "-o", folder / "out", "--min-area", 1]
+    command = ["pores", folder / "large.tif", "-o", folder / "out", "--min-area", 1, "--force"]
     for options in [], ["--preset", "paper"]:
-        words = [str(word) for word in [*command, *options, "--force", "--json"]]
-        start = time.perf_counter()
-        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout
-            count = json.load(process.stdout)["pores_typed"]
-            peak_gb = os.wait4(process.pid, 0)[2].ru_maxrss * 1024 / 1e9
-        seconds = time.perf_counter() - start
-        print(f"20,000 x 20,000, {count:,} pores: {seconds:.0f} s, {peak_gb:.1f} GB", *options)
+        seconds, peak, result = run_measured(*command, *options)
+        figures = f"{result['pores_typed']:,} pores: {seconds:.0f} s, {peak / 1e9:.1f} GB"
+        print(f"20,000 x 20,000, {figures}", *options)
 
 
 def main() -> None:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +29,24 @@ def run(*command: object) -> str:
 def lithify(*arguments: object) -> dict[str, Any]:
     """Runs a command and returns its --json object."""
     return dict(json.loads(run(PROGRAM, *arguments, "--json")))
+
+
+def run_measured(*arguments: object) -> tuple[float, int, dict[str, Any]]:
+    """Runs a command once, and returns its seconds, its peak bytes and its --json object."""
+    words = [str(word) for word in (PROGRAM, *arguments, "--json")]
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(words, stdout=output, stderr=subprocess.DEVNULL)
+        # The peak that the system reports at exit would include this script's.
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+            peak = 1024 * int(found[1]) if found else peak
+            time.sleep(0.002)
+        seconds = time.perf_counter() - start
+        if process.returncode != 0:
+            raise subprocess.CalledProcessError(process.returncode, words)
+        output.seek(0)
+        return seconds, peak, json.load(output)
 
 
 def best_seconds(action: Callable[[], object], budget: float = 0.3) -> float:

@@ -3,7 +3,7 @@ find_package(indicators CONFIG REQUIRED)
 
 add_executable(lithify
   common_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
-  transport_arguments.cpp
+  structure_text.cpp transport_arguments.cpp
   compare.cpp
   generate.cpp
   info.cpp

@@ -112,6 +112,12 @@ Argument flag(const std::string& names, T& target, Value value, const std::strin
   return {names, "", help, [value, &target](const std::string&) { target = value; }};
 }
 
+/// For arguments that set part of an optional feature, and thereby ask for it.
+template <class Options>
+Options& turned_on(std::optional<Options>& options) {
+  return options ? *options : options.emplace();
+}
+
 inline Argument required(Argument argument) {
   argument.is_required = true;
   return argument;

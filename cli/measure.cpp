@@ -5,10 +5,40 @@
 
 #include "cli/commands.h"
 #include "cli/common_arguments.h"
-#include "cli/summary.h"
+#include "cli/structure_text.h"
+#include "cli/transport_arguments.h"
 
 namespace lithify::cli {
 namespace {
+
+void add_transport(Summary& summary, const MeasureResult& result,
+                   const MeasuredTransport& transport) {
+  for (const Axis axis : all_axes) {
+    if (!transport.options.axes[axis]) continue;
+    const std::string label = std::format("Along {}", to_string(axis));
+    const std::optional<AxisTransport>& solved = transport.results[axis];
+    if (!solved) {
+      summary.add(label, "the pores do not percolate");
+      continue;
+    }
+    const auto um2 = result.physical_permeability(*solved);
+    summary.add(label, "formation factor {:.5g}, tortuosity {:.4g} (residual {:.0e})",
+                solved->formation_factor, solved->tortuosity, solved->conduction.residual);
+    summary.add(
+        "", "permeability {:.4g} voxel^2{} (residual {:.0e})", solved->permeability,
+        um2 ? std::format(" = {:.4g} m^2 = {:.4g} mD", *um2 * 1e-12, *um2 * millidarcies_per_um2)
+            : "",
+        solved->flow.residual);
+  }
+  if (!result.in_micrometres) summary.add("", "--voxel-size gives the permeability in m^2 and mD");
+}
+
+std::string to_text(const ValuesResult& result) {
+  Summary summary;
+  summary.add("Sample", "{}", describe(result.shape, result.kind));
+  add_values(summary, result.values);
+  return summary.text();
+}
 
 std::string to_text(const MeasureResult& result) {
   Summary summary;
@@ -36,14 +66,43 @@ std::string to_text(const MeasureResult& result) {
   add_geometry("Chord length", &Geometry::chord_length, "voxels", "um");
   const auto [z, y, x] = result.phase_changes;
   summary.add("Phase changes", "{}{}{}per voxel", along('z', z), along('y', y), along('x', x));
+  add_values(summary, {.phases = result.phases});
+  if (result.structure) add_structure(summary, *result.structure, result.unit());
+  if (result.transport) add_transport(summary, result, *result.transport);
+  if (!result.structure && !result.transport) {
+    summary.add("More", "--structure adds connectivity and pore sizes{}",
+                result.kind == StackKind::volume ? ", and --transport permeability" : "");
+  }
   return summary.text();
 }
 
 struct Inputs {
   std::filesystem::path image;
   MeasureOptions options;
-  std::optional<std::uint64_t> seed;
+  bool describes_values = false;
 };
+
+std::vector<Argument> structure_arguments(std::optional<StructureOptions>& options) {
+  const auto read_parts = [&options](const std::string& text) {
+    StructureOptions& structure = turned_on(options);
+    if (!text.empty()) structure.parts = parse_structure_parts(text);
+  };
+  const auto of_mercury = [&options](const std::string& name, auto member,
+                                     const std::string& help) {
+    const auto read = [=, &options](const std::string& text) {
+      read_value(name, text, turned_on(options).mercury.*member);
+    };
+    return Argument{name, "N", help, read, std::format("{}", Mercury().*member)};
+  };
+  return {{.names = "--structure",
+           .value_name = "[PARTS]",
+           .help = "All, or some of: connectivity,correlation,chords,sizes,intrusion,windows",
+           .read = read_parts,
+           .value_is_optional = true},
+          of_mercury("--surface-tension", &Mercury::surface_tension,
+                     "Of the intruding mercury, in mN/m"),
+          of_mercury("--contact-angle", &Mercury::contact_angle, "Of the mercury, in degrees")};
+}
 
 }  // namespace
 
@@ -51,19 +110,27 @@ Command measure_command() {
   const auto inputs = std::make_shared<Inputs>();
   Command command{
       .name = "measure",
-      .summary = "Measure porosity, surface, topology and correlation of an image or a volume",
-      .arguments = {positional("IMAGE", inputs->image,
-                               "A TIFF, PNG, JPEG or .npy file, or a folder of slices"),
-                    option("--max-lag", "N", inputs->options.max_lag,
-                           "The longest lag of the two-point correlation, which --json prints")},
+      .summary = "Measure the porosity, structure and permeability of an image or a volume",
+      .arguments =
+          {positional("IMAGE", inputs->image,
+                      "A TIFF, PNG, JPEG or .npy file, or a folder of slices"),
+           option("--max-lag", "N", inputs->options.max_lag,
+                  "The longest lag of the curves, which --json prints"),
+           flag("--values", inputs->describes_values, true,
+                "Instead of pores: phase fractions, histograms and correlations of the values")},
       .run = [inputs](const Monitor& monitor) -> Output {
+        if (inputs->describes_values) {
+          const ValuesResult result = measure_values(inputs->image, inputs->options, monitor);
+          return {to_json(result), to_text(result)};
+        }
         const MeasureResult result = measure(inputs->image, inputs->options, monitor);
         return {to_json(result), to_text(result)};
       }};
+  command.add(structure_arguments(inputs->options.structure));
+  command.add(transport_arguments(inputs->options.transport));
   command.add(pore_arguments(inputs->options.pore_rule));
   command.add(sample_arguments(inputs->options.sample));
-  command.add({option("--seed", "N", inputs->seed, "Has no effect, since these measures are exact"),
-               unused_device_argument()});
+  command.add({unused_seed_argument(), unused_device_argument()});
   return command;
 }
 

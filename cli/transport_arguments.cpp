@@ -3,20 +3,19 @@
 namespace lithify::cli {
 
 std::vector<Argument> transport_arguments(std::optional<TransportOptions>& options) {
-  const auto turned_on = [&options]() -> TransportOptions& {
-    return options ? *options : options.emplace();
-  };
-  const auto read_axes = [turned_on](const std::string& text) {
-    TransportOptions& transport = turned_on();
+  const auto read_axes = [&options](const std::string& text) {
+    TransportOptions& transport = turned_on(options);
     if (!text.empty()) transport.axes = parse_axes(text);
   };
-  const auto read_sides = [turned_on](const std::string& text) {
-    choice<SideWalls>("--sides", turned_on().sides,
+  const auto read_sides = [&options](const std::string& text) {
+    choice<SideWalls>("--sides", turned_on(options).sides,
                       {{"no-slip", SideWalls::no_slip}, {"slip", SideWalls::slip}}, "")
         .read(text);
   };
-  const auto number = [turned_on](const std::string& name, auto member, const std::string& help) {
-    const auto read = [=](const std::string& text) { read_value(name, text, turned_on().*member); };
+  const auto number = [&options](const std::string& name, auto member, const std::string& help) {
+    const auto read = [=, &options](const std::string& text) {
+      read_value(name, text, turned_on(options).*member);
+    };
     return Argument{name, "N", help, read, std::format("{}", TransportOptions().*member)};
   };
   return {

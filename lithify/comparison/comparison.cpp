@@ -132,8 +132,9 @@ class Comparer {
     Stage stage(*monitor_, stage_name, pieces.count);
     std::vector<Profile> profiles;
     for (const auto& [rock, region] : places) {
-      const Monitor part = stage.next(1);
-      const Image piece = crop(rock->values, region).read_all({.should_stop = part.should_stop});
+      Monitor part = stage.next(1);
+      part.on_note = {};
+      const Image piece = crop(rock->values, region).read_all(quiet(*monitor_));
       profiles.push_back(profile_of(piece, StackKind::volume, rock->pores, *options_, part));
     }
     return profiles;
@@ -148,8 +149,7 @@ class Comparer {
     const std::vector<Region> places = place_pieces(sections.shape(), square, most);
     const std::size_t first = profiles.size();
     profiles.resize(first + places.size());
-    const Monitor quiet{.should_stop = monitor_->should_stop};
-    monitored_blocks(std::ssize(places), 1, quiet, "", [&](Range one) {
+    monitored_blocks(std::ssize(places), 1, quiet(*monitor_), "", [&](Range one) {
       profiles[first + one.begin] = profile_of(crop(sections, places[one.begin]).read_all(),
                                                StackKind::sections, rock.pores, *options_);
     });
@@ -178,7 +178,7 @@ class Comparer {
         // Closer sections would repeat each other.
         const std::int64_t count =
             std::min(each, divide_up(along(rock.values.shape(), normal), 16));
-        const Image sections = cut_sections(rock.values, plane, count, *monitor_);
+        const Image sections = cut_sections(rock.values, plane, count, quiet(*monitor_));
         profile_sections(sections, rock, capped(square, sections.shape()), each, profiles);
       }
       result_.synthetic_sections = {square, std::ssize(profiles)};
@@ -189,8 +189,9 @@ class Comparer {
   void find_copies() {
     const Image some = channel(cut_sections(real_->values, Plane::xy, 4), 0);
     const double level = real_->pores ? 0 : otsu_threshold(some);
-    const CopyFinder finder(PackedMask(pattern_of(real_->values, real_->pores, level), *monitor_),
-                            std::min(common_.y, common_.x));
+    const CopyFinder finder(
+        PackedMask(pattern_of(real_->values, real_->pores, level), quiet(*monitor_)),
+        std::min(common_.y, common_.x));
     const std::int64_t patches = std::max<std::int64_t>(32, 512 / std::ssize(synthetic_));
     for (const Rock& rock : synthetic_) {
       const ImageSource pattern = pattern_of(rock.values, rock.pores, level);
@@ -201,7 +202,7 @@ class Comparer {
         const std::int64_t sections =
             std::min(count, divide_up(1 << 26, pattern.shape().slice_size()));
         const CopyCount found =
-            finder.search(cut_sections(pattern, plane, sections, *monitor_), count);
+            finder.search(cut_sections(pattern, plane, sections, quiet(*monitor_)), count);
         result_.copies.examined += found.examined;
         result_.copies.copied += found.copied;
       }

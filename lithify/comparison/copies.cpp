@@ -20,9 +20,7 @@ namespace lithify {
 namespace {
 
 constexpr std::int64_t grid_step = 8;
-constexpr std::int64_t strides_per_patch = 12;
-/// Of the pixels that would differ between unrelated patches.
-constexpr double largest_mismatch = 0.3;
+constexpr std::int64_t strides_per_patch = 16;
 
 bool pixel_at(const PackedMask& mask, std::int64_t z, std::int64_t y, std::int64_t x) {
   return (mask.row(z, y)[x / 64] >> (x % 64) & 1) != 0;
@@ -58,27 +56,24 @@ class CopyFinder::Patch {
     for (std::int64_t y = 0; y < side; ++y) {
       for (std::int64_t x = 0; x < side; ++x) pixels_[y * side + x] = pixel(y, x) ? 1 : 0;
     }
+    for (std::int64_t y = 1; y < side; ++y) {
+      for (std::int64_t x = 1; x < side; ++x) {
+        changes_.y += (*this)(y, x) != (*this)(y - 1, x) ? 1 : 0;
+        changes_.x += (*this)(y, x) != (*this)(y, x - 1) ? 1 : 0;
+      }
+    }
     const double share = std::ranges::count(pixels_, 1) / static_cast<double>(side * side);
-    unrelated_mismatch_ = 2 * share * (1 - share);
+    unrelated_mismatch_ = 2 * share * (1 - share) * side * side;
   }
 
   bool operator()(std::int64_t y, std::int64_t x) const { return pixels_[y * side_ + x] != 0; }
-  double unrelated_mismatch() const { return unrelated_mismatch_; }
 
-  /// One pore, or one straight edge, could turn up anywhere. A patch with more differs from itself
-  /// when moved by a fifth of its side.
-  bool has_detail() const {
-    const std::int64_t shift = side_ / 5;
-    const std::int64_t rest = side_ - shift;
-    ByAxis<double> changed;
-    for (std::int64_t y = 0; y < rest; ++y) {
-      for (std::int64_t x = 0; x < rest; ++x) {
-        changed.y += (*this)(y, x) != (*this)(y + shift, x) ? 1 : 0;
-        changed.x += (*this)(y, x) != (*this)(y, x + shift) ? 1 : 0;
-      }
-    }
-    return unrelated_mismatch_ > 0.12 &&
-           std::min(changed.y, changed.x) > 0.7 * unrelated_mismatch_ * rest * rest;
+  /// One pore, or a few stripes, could turn up anywhere.
+  bool has_detail() const { return std::min(changes_.y, changes_.x) > 3 * side_ / 2; }
+
+  /// Fewer pixels than a shift by one would change, and far fewer than differ by chance.
+  double allowed_mismatch() const {
+    return std::min(0.4 * (changes_.y + changes_.x), 0.3 * unrelated_mismatch_);
   }
 
   /// One of the square's eight symmetries.
@@ -93,6 +88,7 @@ class CopyFinder::Patch {
  private:
   std::int64_t side_;
   std::vector<std::uint8_t> pixels_;
+  ByAxis<std::int64_t> changes_;
   double unrelated_mismatch_ = 0;
 };
 
@@ -124,7 +120,7 @@ bool CopyFinder::lies_at(const Patch& patch, std::int64_t z, std::int64_t top,
                          std::int64_t left) const {
   const Shape shape = real_.shape();
   if (top < 0 || left < 0 || top + side_ > shape.y || left + side_ > shape.x) return false;
-  double allowed = largest_mismatch * patch.unrelated_mismatch() * side_ * side_;
+  double allowed = patch.allowed_mismatch();
   for (std::int64_t y = 0; y < side_ && allowed >= 0; ++y) {
     for (std::int64_t x = 0; x < side_; ++x) {
       allowed -= patch(y, x) != pixel_at(real_, z, top + y, left + x) ? 1 : 0;

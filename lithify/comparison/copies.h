@@ -17,7 +17,7 @@ struct CopyCount {
 /// right angles, and with a few percent of their pixels changed.
 class CopyFinder {
  public:
-  /// Patches are about six chords wide, or as wide as `largest_patch` allows.
+  /// Patches are about eight chords wide, or as wide as `largest_patch` allows.
   CopyFinder(PackedMask real, std::int64_t largest_patch);
 
   /// Examines `patches` at fixed pseudo-random places, taking the slices in turn.

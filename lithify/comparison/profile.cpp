@@ -128,10 +128,10 @@ class Profiler {
   /// A section's axes are called by how it is seen, since it may lie in any plane.
   template <class Named>
   Named along_axis(Named named, Axis axis) const {
-    const std::string_view in_section = axis == Axis::y ? "down" : "across";
+    const std::string_view in_section = axis == Axis::y ? "vertical" : "horizontal";
     named.key += std::format("_{}", is_volume_ ? to_string(axis) : in_section);
     named.label +=
-        is_volume_ ? std::format(" along {}", to_string(axis)) : std::format(", {}", in_section);
+        is_volume_ ? std::format(" along {}", to_string(axis)) : std::format(" ({})", in_section);
     return named;
   }
 
@@ -183,8 +183,9 @@ class Profiler {
     }
     for (const Axis axis : axes()) {
       if (axis == Axis::x) continue;
-      Quantity ratio = along_axis(Quantity{"chord_ratio", "Mean chord", "", "Shape", true}, axis);
-      ratio.label += is_volume_ ? " over x" : " over across";
+      Quantity ratio = along_axis(Quantity{"chord_ratio", "", "", "Shape", true}, axis);
+      ratio.label = is_volume_ ? std::format("Chord ratio of {} to x", to_string(axis))
+                               : "Chord ratio of vertical to horizontal";
       add(ratio, each[axis].mean / each.x.mean);
     }
     for (const Axis axis : axes()) {
@@ -216,7 +217,7 @@ class Profiler {
     add({"pore_radius_median", "Median pore radius", length_, "Shape", true}, sizes.quantile(0.5));
     add({"pore_radius_90", "Pore radius, 90th percentile", length_, "Shape", true},
         sizes.quantile(0.9));
-    add_cumulative({"pore_sizes", "Pore sizes", in_length("Radius"), "Share of pore space above"},
+    add_cumulative({"pore_sizes", "Pore sizes", in_length("Radius"), "Share in larger pores"},
                    sizes);
   }
 

@@ -6,9 +6,12 @@
 namespace lithify {
 namespace {
 
-/// Squares vary about twice as much as cubes with the same edge. With the whole of their deviation
-/// for a spread, sections would pass rocks that the volume fails.
-constexpr double spread_share_of_sections = 0.5;
+Leeway leeway_in(std::optional<Plane> plane) {
+  if (!plane) return {};
+  // Squares vary three or four times as much as cubes with the same edge. And sections only stand
+  // in for the other two planes, from which they differ by up to a tenth in rock that looks even.
+  return {.deviations = 1.0 / 3, .least_relative = plane == Plane::xy ? 0.02 : 0.06};
+}
 
 std::vector<double> readings_at(std::span<const Profile> profiles, std::size_t index) {
   std::vector<double> values;
@@ -53,7 +56,7 @@ void tabulate(std::span<const Profile> real, std::span<const Profile> synthetic,
                               readings_at(synthetic, i)};
     if (real.empty() && !property.quantity.needs_volume) continue;
     property.judgement = judge(property.real, property.synthetic, property.quantity.is_logarithmic,
-                               plane ? spread_share_of_sections : 1);
+                               leeway_in(plane));
     comparison.properties.push_back(std::move(property));
   }
   for (std::size_t i = 0; i < first.curves.size(); ++i) {

@@ -10,7 +10,6 @@ namespace {
 
 /// Low, since a comparison judges some thirty properties and one is enough to fail it.
 constexpr double chance_of_false_alarm = 0.002;
-constexpr double least_relative_spread = 0.01;
 
 struct Moments {
   std::int64_t count = 0;
@@ -76,7 +75,7 @@ double student_tail(double t, std::int64_t degrees_of_freedom) {
 }
 
 Judgement judge(std::span<const double> real_values, std::span<const double> synthetic_values,
-                bool is_logarithmic, double spread_share) {
+                bool is_logarithmic, const Leeway& leeway) {
   const Moments real = moments_of(real_values, is_logarithmic);
   const Moments synthetic = moments_of(synthetic_values, is_logarithmic);
   Judgement result{summarise(real, is_logarithmic), summarise(synthetic, is_logarithmic), NAN};
@@ -86,8 +85,8 @@ Judgement judge(std::span<const double> real_values, std::span<const double> syn
     return result;
   }
   const double gap = synthetic.mean - real.mean;
-  const double least = least_relative_spread * (is_logarithmic ? 1 : std::abs(real.mean));
-  result.spreads = gap == 0 ? 0 : gap / std::max(spread_share * real.deviation, least);
+  const double least = leeway.least_relative * (is_logarithmic ? 1 : std::abs(real.mean));
+  result.spreads = gap == 0 ? 0 : gap / std::max(leeway.deviations * real.deviation, least);
   const double error =
       std::hypot(real.deviation / std::sqrt(real.count),
                  std::fmax(real.deviation, synthetic.deviation) / std::sqrt(synthetic.count));

@@ -39,11 +39,15 @@ struct Judgement {
   double difference() const { return (synthetic.mean - real.mean) / std::abs(real.mean); }
 };
 
+/// What counts as one spread.
+struct Leeway {
+  double deviations = 1;         ///< Of the real pieces,
+  double least_relative = 0.01;  ///< or this share of their mean if that is more.
+};
+
 /// Values that are not finite are left out; a side without any differs from one with most.
-/// `spread_share` of the real pieces' deviation counts as a spread, and never less than 1% of their
-/// mean.
 Judgement judge(std::span<const double> real, std::span<const double> synthetic,
-                bool is_logarithmic, double spread_share = 1);
+                bool is_logarithmic, const Leeway& leeway = {});
 
 /// The chance that Student's t exceeds `t` in size.
 double student_tail(double t, std::int64_t degrees_of_freedom);

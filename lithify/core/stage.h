@@ -8,6 +8,9 @@
 
 namespace lithify {
 
+/// For work too short to report, which can still be stopped.
+inline Monitor quiet(const Monitor& monitor) { return {.should_stop = monitor.should_stop}; }
+
 /// Shows many pieces of work as one stage, whose progress never goes back.
 class Stage {
  public:

@@ -30,8 +30,10 @@ std::string describe(const Labels& labels, const ImageSource& image) {
   return text;
 }
 
-PoreValues by_value(double value, std::string_view reason) {
-  return {.rule = std::format("value {:.10g}, {}", value, reason), .pore_value = value};
+PoreValues by_value(double value, std::string_view reason, const Labels& labels) {
+  return {.rule = std::format("value {:.10g}, {}", value, reason),
+          .pore_value = value,
+          .labels = labels};
 }
 
 PoreValues by_threshold(double threshold, PoreShade shade, std::string_view reason) {
@@ -62,7 +64,7 @@ PoreValues by_given_value(const ImageSource& image, double value, const Monitor&
     throw InputError("--pore {:.7g} matches no voxel: the values are {}", value,
                      describe(labels, image));
   }
-  return by_value(value, "as given");
+  return by_value(value, "as given", labels);
 }
 
 PoreValues by_rarer_value(const ImageSource& image, const Labels& labels) {
@@ -71,7 +73,7 @@ PoreValues by_rarer_value(const ImageSource& image, const Labels& labels) {
     throw InputError("cannot tell which of the values {} is pore. Say so with --pore VALUE",
                      describe(labels, image));
   }
-  return by_value(rarer.value, "the rarer of the two");
+  return by_value(rarer.value, "the rarer of the two", labels);
 }
 
 void check_segmentable(const ImageSource& image, const Monitor& monitor) {
@@ -110,7 +112,9 @@ PoreValues choose_pore_values(const ImageSource& image, const PoreRule& rule,
   const PoreShade shade = std::get<PoreShade>(phase);
   if (rule.threshold) {
     if (!std::isfinite(*rule.threshold)) throw InputError("the threshold must be a finite number");
-    return by_threshold(*rule.threshold, shade, "as given");
+    PoreValues values = by_threshold(*rule.threshold, shade, "as given");
+    values.labels = count_values(image, most_labels, monitor);
+    return values;
   }
   if (image.type() == DataType::boolean && !rule.pore) {
     return {.rule = "True, as in any boolean array", .pore_value = 1};
@@ -122,8 +126,8 @@ PoreValues choose_pore_values(const ImageSource& image, const PoreRule& rule,
     throw InputError("the image is blank: every voxel is {:.10g}", labels.front().value);
   }
   if (!rule.pore) return by_rarer_value(image, labels);
-  return shade == PoreShade::dark ? by_value(labels.front().value, "the darkest")
-                                  : by_value(labels.back().value, "the brightest");
+  return shade == PoreShade::dark ? by_value(labels.front().value, "the darkest", labels)
+                                  : by_value(labels.back().value, "the brightest", labels);
 }
 
 Mask mark_pores(const Image& image, const PoreValues& values) {

@@ -7,6 +7,7 @@
 
 #include "lithify/core/image_source.h"
 #include "lithify/image/mask.h"
+#include "lithify/image/values.h"
 
 namespace lithify {
 
@@ -33,6 +34,7 @@ struct PoreValues {
   std::optional<double> pore_value{};  ///< Where the pores are one value.
   std::optional<double> threshold{};   ///< Where they are one side of a threshold,
   PoreShade shade = PoreShade::dark;   ///< and which side.
+  std::vector<ValueCount> labels{};    ///< Empty for gray, and where True is taken for pore.
 };
 
 struct Segmentation : PoreValues {

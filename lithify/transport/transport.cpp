@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lithify/core/check.h"
+#include "lithify/core/memory.h"
 #include "lithify/core/stage.h"
 #include "lithify/core/words.h"
 #include "lithify/transport/conduction.h"
@@ -49,10 +50,17 @@ Transport solve_transport(const PackedMask& pores, const Spacing& spacing,
   const auto is_solved = [&](Axis axis) {
     return options.axes[axis] && clusters.spanning_voxels(axis) > 0;
   };
+  for (const Axis axis : all_axes) {
+    if (!options.axes[axis] || is_solved(axis)) continue;
+    monitor.note(std::format("the pores do not percolate along {}, so nothing flows that way",
+                             to_string(axis)));
+  }
   Stage stage(monitor, "Solving transport", std::ranges::count_if(all_axes, is_solved));
   Transport transport;
   for (const Axis axis : all_axes) {
     if (!is_solved(axis)) continue;
+    check_memory(std::format("the permeability of {}", to_string(pores.shape())),
+                 transport_memory(pores.shape(), spacing, clusters.spanning_voxels(axis)));
     const PoreGrid grid(clusters, axis, {spacing.z / unit, spacing.y / unit, spacing.x / unit});
     const Flow flow = solve_stokes(grid, options, stage.next(0.85));
     const Conduction conduction = solve_conduction(grid, options, stage.next(0.15));

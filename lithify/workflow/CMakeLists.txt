@@ -4,7 +4,7 @@ lithify_library(workflow
     pore_sample.cpp training_inputs.cpp
     pore_files.cpp pore_json.cpp pore_sections.cpp pore_table.cpp pores.cpp table_info.cpp
     types_file.cpp
-    compare.cpp compare_json.cpp compared_rocks.cpp
+    compare.cpp compare_json.cpp compared_rocks.cpp measure_json.cpp structure_json.cpp
   USES
     lithify::io lithify::image lithify::measure lithify::pores lithify::cluster
     lithify::synthesis lithify::report

@@ -37,12 +37,12 @@ std::string conclude(const Comparison& comparison, StackKind real_kind) {
   std::string text;
   if (!differing.empty()) {
     text = std::format(
-        "The synthetic rock differs from the real {} in {} of {} properties, most in: {}.", real,
+        "The synthetic rock differs from the real {} in {} of {} properties, most in {}.", real,
         differing.size(), judged, differing.front());
   } else if (!doubtful.empty()) {
     text = std::format(
         "The synthetic rock is like the real {} in {} of {} properties. More or larger volumes are "
-        "needed to judge the rest, most of all: {}.",
+        "needed to judge the rest, such as {}.",
         real, judged - std::ssize(doubtful), judged, doubtful.front());
   } else {
     text =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lithify/core/stage.h"
 #include "lithify/image/known_spacing.h"
 #include "lithify/image/resample.h"
 #include "lithify/image/values.h"
@@ -101,7 +102,7 @@ bool settle_scale(Rock& real, std::vector<Rock>& synthetic, const Monitor& monit
 
 PoreValues pores_of(const Rock& rock, const PoreRule& rule, const Monitor& monitor) {
   try {
-    return choose_pore_values(rock.values, rule, monitor);
+    return choose_pore_values(rock.values, rule, quiet(monitor));
   } catch (const InputError& error) {
     throw InputError("{}: {}", rock.name, error.what());
   }
@@ -169,7 +170,7 @@ ComparedRocks open_rocks(const std::filesystem::path& real_path,
   const Labels real_labels = count_values(real.values, most_labels, monitor);
   bool shares_values = true;
   for (Rock& rock : synthetic) {
-    const Labels labels = count_values(rock.values, most_labels, monitor);
+    const Labels labels = count_values(rock.values, most_labels, quiet(monitor));
     const bool is_alike = has_real_values(rock, labels, real, real_labels);
     shares_values = shares_values && is_alike;
     rock.pores =

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "lithify/core/axis.h"
 #include "lithify/core/shape.h"
 #include "lithify/core/units.h"
 
@@ -17,6 +18,12 @@ using Json = nlohmann::ordered_json;
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
+}
+
+/// An object with `value(axis)` under z, y and x.
+template <class Value>
+Json by_axis(Value value) {
+  return {{"z", value(Axis::z)}, {"y", value(Axis::y)}, {"x", value(Axis::x)}};
 }
 
 /// [z, y, x]

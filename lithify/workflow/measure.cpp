@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "lithify/core/memory.h"
+#include "lithify/image/known_spacing.h"
 #include "lithify/measure/minkowski.h"
-#include "lithify/workflow/json.h"
 
 namespace lithify {
 namespace {
@@ -19,16 +19,6 @@ Geometry geometry(const PairCounts& pairs, const CellCounts& cells, const Spacin
     result.perimeter = perimeter(cells, spacing);
   }
   return result;
-}
-
-std::optional<Spacing> known_spacing(const VoxelSize& size, StackKind kind) {
-  if (!size.y || !size.x || (kind == StackKind::volume && !size.z)) return std::nullopt;
-  return Spacing{size.z.value_or(1), *size.y, *size.x};
-}
-
-template <class Member>
-Json in_micrometres(const MeasureResult& result, Member Geometry::* member) {
-  return result.in_micrometres ? or_null<double>(*result.in_micrometres.*member) : Json();
 }
 
 void check_measurable(const OpenSample& sample, std::int64_t max_lag) {
@@ -46,7 +36,44 @@ void check_measurable(const OpenSample& sample, std::int64_t max_lag) {
                "Try --region");
 }
 
+Spacing spacing_of(const OpenSample& sample) {
+  return known_spacing(sample.source.layout().voxel_size, sample.kind).value_or(Spacing());
+}
+
+void check_whole_image_work(const OpenSample& sample, const MeasureOptions& options,
+                            const Monitor& monitor) {
+  if (options.transport && sample.kind != StackKind::volume) {
+    throw InputError("transport needs a volume, but this is {}",
+                     sample.source.shape().z == 1
+                         ? "one section. Generate a volume from it first"
+                         : "taken as separate sections. --volume overrides that");
+  }
+  const Shape shape = sample.source.shape();
+  const double pores = estimate_pore_count(sample, options.pore_rule, monitor);
+  const double for_structure =
+      options.structure ? structure_memory(shape, sample.kind, pores, *options.structure) : 0;
+  const double for_transport =
+      options.transport ? transport_memory(shape, spacing_of(sample), pores) : 0;
+  check_memory(
+      std::format("the {} of {}", for_transport > for_structure ? "permeability" : "structure",
+                  to_string(shape)),
+      PackedMask::bytes_for(shape) +
+          std::max({for_structure, for_transport, sample.source.working_bytes()}),
+      "Try --region");
+}
+
+MeasuredTransport measure_transport(const PackedMask& pores, const Spacing& spacing,
+                                    const TransportOptions& options, const Monitor& monitor) {
+  const Spacing relative{spacing.z / spacing.x, spacing.y / spacing.x, 1};
+  return {options, solve_transport(pores, relative, options, monitor)};
+}
+
 }  // namespace
+
+std::optional<double> MeasureResult::physical_permeability(const AxisTransport& along_axis) const {
+  if (!in_micrometres || !voxel_size.x) return std::nullopt;
+  return along_axis.permeability * *voxel_size.x * *voxel_size.x;
+}
 
 MeasureResult measure(const PoreSample& sample, std::int64_t max_lag, const Monitor& monitor) {
   check_measurable(sample.sample, max_lag);
@@ -76,46 +103,50 @@ MeasureResult measure(const PoreSample& sample, std::int64_t max_lag, const Moni
   if (const auto spacing = known_spacing(result.voxel_size, kind)) {
     result.in_micrometres = geometry(pairs, cells, *spacing);
   }
+  if (sample.values.labels.size() > 2) result.phases = phase_fractions(sample.values.labels);
   return result;
 }
 
 MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& options,
                       const Monitor& monitor) {
+  if (options.structure) check(*options.structure);
+  if (options.transport) check(*options.transport);
   const OpenSample sample = open_sample(path, options.sample, monitor);
   // Finding the pores of a large sample is itself long work.
   check_measurable(sample, options.max_lag);
-  return measure(find_pores_of(sample, options.pore_rule, monitor), options.max_lag, monitor);
+  const bool needs_whole_image = options.structure || options.transport;
+  if (needs_whole_image) check_whole_image_work(sample, options, monitor);
+  const PoreSample found = find_pores_of(sample, options.pore_rule, monitor);
+  MeasureResult result = measure(found, options.max_lag, monitor);
+  if (!needs_whole_image) return result;
+
+  const VoxelSize& size = result.voxel_size;
+  if (!result.in_micrometres && (size.y || size.x)) {
+    monitor.note(
+        result.notes.emplace_back("not every edge of a voxel is known, so voxels are taken as "
+                                  "cubes. --voxel-size gives them"));
+  }
+  const PackedMask pores = pack_pores(found, monitor);
+  if (options.structure) {
+    StructureOptions structure = *options.structure;
+    structure.max_lag = options.max_lag;
+    result.structure =
+        measure_structure(pores, sample.kind, spacing_of(sample), structure, monitor);
+  }
+  if (options.transport) {
+    result.transport = measure_transport(pores, spacing_of(sample), *options.transport, monitor);
+  }
+  return result;
 }
 
-std::string to_json(const MeasureResult& result) {
-  const Geometry& voxels = result.in_voxels;
-  const PhaseChanges& changes = result.phase_changes;
-  const TwoPointCorrelation& curves = result.two_point_correlation;
-  return json_text({
-      {"shape", json_of(result.shape)},
-      {"kind", to_string(result.kind)},
-      {"voxel_size_um", json_of(result.voxel_size)},
-      {"pore_rule", result.pore_rule},
-      {"pore_value", or_null(result.pore_value)},
-      {"threshold", or_null(result.threshold)},
-      {"porosity", result.porosity},
-      {"euler_number", result.euler_number},
-      {"surface_area_voxel2", or_null(voxels.surface_area)},
-      {"surface_area_um2", in_micrometres(result, &Geometry::surface_area)},
-      {"perimeter_voxels", or_null(voxels.perimeter)},
-      {"perimeter_um", in_micrometres(result, &Geometry::perimeter)},
-      {"specific_surface_per_voxel", voxels.specific_surface},
-      {"specific_surface_per_um", in_micrometres(result, &Geometry::specific_surface)},
-      {"mean_breadth_voxels", or_null(voxels.mean_breadth)},
-      {"mean_breadth_um", in_micrometres(result, &Geometry::mean_breadth)},
-      {"chord_length_voxels", voxels.chord_length},
-      {"chord_length_um", in_micrometres(result, &Geometry::chord_length)},
-      {"phase_changes_per_voxel",
-       {{"z", or_null(changes.z)}, {"y", or_null(changes.y)}, {"x", or_null(changes.x)}}},
-      {"two_point_correlation",
-       {{"z", curves.z.empty() ? Json() : Json(curves.z)}, {"y", curves.y}, {"x", curves.x}}},
-      {"notes", result.notes},
-  });
+ValuesResult measure_values(const std::filesystem::path& path, const MeasureOptions& options,
+                            const Monitor& monitor) {
+  if (options.structure || options.transport) {
+    throw InputError("--values describes no pores, so it goes without --structure and --transport");
+  }
+  const auto [image, kind, notes] = load_sample(path, options.sample, monitor);
+  return {image.shape(), kind, image.voxel_size(),
+          value_statistics(image, kind, options.max_lag, monitor), notes};
 }
 
 }  // namespace lithify

@@ -1,7 +1,8 @@
-"""Fixtures for the tests of `lithify pores`."""
+"""Fixtures that make inputs, run `lithify pores` and open reports."""
 
 import csv
 import itertools
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 from planted_pores import plant
+from playwright.sync_api import sync_playwright
 
 
 @dataclass
@@ -74,3 +76,35 @@ def planted():
 @pytest.fixture(scope="session")
 def planted_image(planted, as_image):
     return as_image(planted.image)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a report offline. Any error, dialog or request for another file fails the test."""
+    context = browser.new_context(offline=True, viewport={"width": 1400, "height": 900})
+    faults = []
+
+    def open_file(path):
+        page = context.new_page()
+        address = path.as_uri()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        own = (address, "blob:", "data:")
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(address)
+        page.wait_for_selector("main[aria-busy=false]")
+        return page
+
+    yield open_file
+    context.close()
+    assert faults == []

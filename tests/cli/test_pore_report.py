@@ -1,44 +1,15 @@
 """The pore report, used in a headless browser."""
 
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 HOSTILE = '=1+<img src=x onerror=alert(1)></script>, "é"'
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
 @pytest.fixture
-def open_report(browser):
-    """Opens a report offline. Any error, dialog or request for another file fails the test."""
-    context = browser.new_context(offline=True, viewport={"width": 1400, "height": 900})
-    faults = []
-
-    def open_page(run):
-        page = context.new_page()
-        address = (run.folder / "report.html").as_uri()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        own = (address, "blob:", "data:")
-        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-        page.goto(address)
-        settle(page)
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
+def open_report(open_page):
+    return lambda run: open_page(run.folder / "report.html")
 
 
 @pytest.fixture(scope="module")

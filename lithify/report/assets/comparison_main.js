@@ -67,9 +67,12 @@ function showVerdicts({ properties, pieces, real }) {
   byId("verdicts-hint").textContent =
     `Both rocks are cut into pieces of one size: ${describe(pieces.real)} real voxels, and ` +
     (isVolume ? `${describe(pieces.synthetic)} synthetic ones. ` : `${describe(pieces.synthetic_sections)} in each plane of the synthetic rock. `) +
-    `A spread is ${isVolume ? "" : "half "}the standard deviation between the real pieces. Means within one spread match, and within two are close. ` +
+    (isVolume
+      ? "A spread is the standard deviation between the real pieces, and at least 1%. "
+      : "A spread is a third of the standard deviation between the real pieces, and at least 2% in xy and 6% in the other planes. ") +
+    "Means within one spread match, and within two are close. " +
     "Beyond that they differ, or are uncertain if there are too few pieces to rule out chance. " +
-    (!isVolume && pieces.synthetic ? `The predictions come from ${describe(pieces.synthetic)} voxels; nothing here checks them.` : "");
+    (!isVolume && pieces.synthetic ? `The predictions come from blocks, ${describe(pieces.synthetic)} voxels; nothing here checks them.` : "");
   const heading = (text, more = {}) => html("th", more, text);
   const number = { class: "number" };
   byId("verdicts").append(

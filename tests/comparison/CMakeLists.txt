@@ -1,0 +1,1 @@
+lithify_test(comparison SOURCES comparison_test.cpp USES lithify::comparison)
