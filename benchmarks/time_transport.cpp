@@ -1,5 +1,6 @@
-// Prints seconds, result and iterations along x, for transport.py: of the formation factor, of the
-// permeability, and of that without its preconditioner. Each starts from a mask of bytes.
+// Prints seconds, result and iterations along x, for transport.py: of the formation factor to about
+// 0.1% and by default, and of the permeability with and without its preconditioner. Each starts
+// from a mask of bytes.
 
 #include <format>
 #include <iostream>
@@ -18,11 +19,14 @@ void time_transport(const char* path) {
   const auto print = [](const Stopwatch& watch, double result, const Convergence& convergence) {
     std::cout << std::format("{} {} {}\n", watch.seconds(), result, convergence.iterations);
   };
-  Stopwatch watch;
-  const Conduction conduction = solve_conduction(grid(), {}, {});
-  print(watch, conduction.formation_factor, conduction.convergence);
+  solve_conduction(grid(), {}, {});  // The peer's threads have started, too.
+  for (const double tolerance : {0.02, TransportOptions().tolerance}) {
+    const Stopwatch watch;
+    const Conduction conduction = solve_conduction(grid(), {.tolerance = tolerance}, {});
+    print(watch, conduction.formation_factor, conduction.convergence);
+  }
   for (const auto preconditioner : {Preconditioner::multigrid, Preconditioner::none}) {
-    watch = {};
+    const Stopwatch watch;
     const Flow flow = solve_stokes(grid(), {.max_iterations = 1'000'000}, {}, preconditioner);
     print(watch, flow.permeability, flow.convergence);
   }

@@ -3,6 +3,7 @@
 Give any of `published`, `peers` and `sizes`; all by default. Needs LITHIFY_TEST_DATA.
 """
 
+import contextlib
 import itertools
 import sys
 import tempfile
@@ -50,7 +51,8 @@ def taufactor_seconds(pores: Pores, formation_factor: float) -> tuple[float, flo
     solver = taufactor.Solver(np.ascontiguousarray(pores.T).astype(np.uint8), device="cpu")
     error = np.inf
     while abs(error) > ACCURACY and solver.iter < 20_000:
-        solver.solve(iter_limit=solver.iter + 100, verbose=False, conv_crit=0)
+        with contextlib.redirect_stdout(None):
+            solver.solve(iter_limit=solver.iter + 100, verbose=False, conv_crit=0)
         error = 1 / float(solver.D_eff[0]) / formation_factor - 1
     return time.perf_counter() - start, error
 
@@ -67,12 +69,13 @@ def peers(shared: Path, file: Path) -> None:
         np.save(file, pores)
         exact = lithify("measure", file, "--transport", "x", "--tolerance", 1e-5)
         lines = run(BUILD / "benchmarks/time_transport", file).splitlines()
-        conduction, flow, plain = ([float(word) for word in line.split()] for line in lines)
+        rough, default, flow, plain = ([float(word) for word in line.split()] for line in lines)
         print_heading(title)
         factor, permeability = exact["formation_factor"]["x"], exact["permeability_voxel2"]["x"]
         seconds, error = taufactor_seconds(pores, factor)
-        peer = f"TauFactor; errors {conduction[1] / factor - 1:+.0e} and {error:+.0e}"
-        print_ratio("formation factor", conduction[0], seconds, peer)
+        for name, ours in ("formation factor", rough), ("  by default", default):
+            peer = f"TauFactor; errors {ours[1] / factor - 1:+.0e} and {error:+.0e}"
+            print_ratio(name, ours[0], seconds, peer)
         errors = f"errors {flow[1] / permeability - 1:+.0e} and {plain[1] / permeability - 1:+.0e}"
         peer = f"no preconditioner; {errors}; {flow[2]:.0f} and {plain[2]:.0f} iterations"
         print_ratio("permeability", flow[0], plain[0], peer)

@@ -16,6 +16,8 @@
 namespace lithify::cli {
 namespace {
 
+constexpr double shortest_stage_seconds = 0.5;  // Quicker ones pass in silence.
+
 std::atomic<bool> stop_requested = false;
 
 void stop_on(int signal) {
@@ -59,12 +61,15 @@ class Display {
       stage_ = progress.stage;
       first_fraction_ = fraction;
       since_start_ = {};
+      is_shown_ = false;
     }
     const bool is_new_tenth =
-        is_new || std::floor(10 * fraction) > std::floor(10 * latest_fraction_);
+        !is_shown_ || std::floor(10 * fraction) > std::floor(10 * latest_fraction_);
     latest_fraction_ = fraction;
+    if (since_start_.seconds() < shortest_stage_seconds) return;
     if (!is_new_tenth && (!is_terminal_ || fraction == 1 || since_drawn_.seconds() < 0.1)) return;
 
+    is_shown_ = true;
     std::string status = std::format("{:3.0f}%", std::floor(100 * fraction));
     if (fraction == 1) {
       status += " in " + clock_time(since_start_.seconds());
@@ -104,6 +109,7 @@ class Display {
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   bool shows_bar_ = false;
   std::string stage_;
+  bool is_shown_ = false;
   double first_fraction_ = 0;  // Resumed work does not start at 0.
   double latest_fraction_ = 0;
   Stopwatch since_start_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "lithify/core/error.h"
+#include "lithify/measure/sample_axes.h"
 
 namespace lithify {
 namespace {
@@ -26,7 +26,7 @@ double all_pairs(Shape shape, Length axis, std::int64_t lag) {
 }  // namespace
 
 std::int64_t longest_lag_needed(std::int64_t max_lag) {
-  if (max_lag < 0) throw InputError("the longest lag must be 0 or more, not {}", max_lag);
+  check_max_lag(max_lag);
   return std::max<std::int64_t>(max_lag, last_chord_lag);
 }
 

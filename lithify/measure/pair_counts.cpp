@@ -4,29 +4,20 @@
 #include "lithify/measure/pair_counts.h"
 
 #include <algorithm>
-#include <mutex>
 
-#include "lithify/core/parallel.h"
+#include "lithify/measure/block_sums.h"
 
 namespace lithify {
 namespace {
 
 using Word = PackedMask::Word;
-using Counts = std::vector<std::int64_t>;  // Pairs of pore voxels, by lag.
 
 constexpr std::int64_t words_per_task = 1024;
 
-/// Runs `add(block, counts)` over blocks of `count` indices, and adds to `totals` what each adds.
-void sum_over_blocks(Counts& totals, std::int64_t count, std::int64_t block_size,
+void add_over_blocks(Counts& totals, std::int64_t count, std::int64_t block_size,
                      const std::function<void(Range, Counts&)>& add) {
-  std::mutex mutex;
-  const auto run = [&](Range block) {
-    Counts counts(totals.size());
-    add(block, counts);
-    const std::scoped_lock lock(mutex);
-    std::ranges::transform(totals, counts, totals.begin(), std::plus());
-  };
-  parallel_blocks(count, run, block_size);
+  const Counts sums = sum_over_blocks(std::ssize(totals), count, block_size, add);
+  std::ranges::transform(totals, sums, totals.begin(), std::plus());
 }
 
 /// Pairs that start in `first` and end in `second`, whose slices begin `offset` later.
@@ -42,7 +33,7 @@ void add_pairs_along_z(const PackedMask& first, const PackedMask& second, std::i
       }
     }
   };
-  sum_over_blocks(totals, first.words_per_slice(), words_per_task / 4, add_words);
+  add_over_blocks(totals, first.words_per_slice(), words_per_task / 4, add_words);
 }
 
 void add_pairs_along_y(const PackedMask& pores, Counts& totals) {
@@ -50,7 +41,7 @@ void add_pairs_along_y(const PackedMask& pores, Counts& totals) {
   const std::int64_t slice = pores.words_per_slice();
   const std::int64_t row = pores.words_per_row();
   const Word* const all = pores.row(0, 0);
-  sum_over_blocks(
+  add_over_blocks(
       totals, pores.shape().z * slice, words_per_task, [&](Range words, Counts& counts) {
         for (std::int64_t z = words.begin / slice; z * slice < words.end; ++z) {
           const std::int64_t begin = std::max(words.begin, z * slice);
@@ -87,7 +78,7 @@ void add_pairs_along_x(const PackedMask& pores, Counts& totals) {
       }
     }
   };
-  sum_over_blocks(totals, pores.shape().z * pores.shape().y, divide_up(words_per_task, width),
+  add_over_blocks(totals, pores.shape().z * pores.shape().y, divide_up(words_per_task, width),
                   add_rows);
 }
 

@@ -122,19 +122,30 @@ std::optional<Representativity> judge(std::span<const WindowPorosity> windows,
                                       const PackedMask& pores, double dimensions) {
   const auto voxels = static_cast<double>(pores.shape().size());
   const double porosity = pores.pore_count() / voxels;
+  const auto count_fitting = [&](double times) {
+    return std::ranges::count_if(
+        windows, [&](const auto& window) { return voxels >= times * window.shape.size(); });
+  };
   // The variance among fewer windows than this is too uncertain to extrapolate.
-  constexpr double fewest_windows = 60;
-  const auto trusted = std::ranges::count_if(
-      windows, [&](const auto& window) { return voxels >= fewest_windows * window.shape.size(); });
+  const auto trusted = count_fitting(60);
   if (trusted < 3 || porosity == 0 || porosity == 1) return std::nullopt;
   const WindowPorosity& large = windows[trusted - 1];
   const WindowPorosity& small = windows[trusted - 3];
 
   // The deviation falls as volume^-exponent: by 1/2 once windows are independent, and less while
   // the rock varies on their scale. The lower limit keeps the results finite under a pure trend.
-  const double growth = static_cast<double>(large.shape.size()) / small.shape.size();
-  const double fall = large.deviation > 0 ? small.deviation / large.deviation : growth;
-  const double exponent = std::clamp(std::log(fall) / std::log(growth), 0.1, 0.5);
+  const auto exponent_between = [&](const WindowPorosity& from, const WindowPorosity& to) {
+    // Windows vary less round their own image's mean than round the rock's.
+    const double deviation = to.deviation / std::sqrt(1 - to.shape.size() / voxels);
+    if (deviation == 0 || to.shape == from.shape) return 0.5;
+    return std::log(from.deviation / deviation) /
+           std::log(static_cast<double>(to.shape.size()) / from.shape.size());
+  };
+  // Evenly packed grains make it fall quickly at first, so the largest windows may slow it.
+  const double exponent =
+      std::clamp(std::min(exponent_between(small, large),
+                          exponent_between(large, windows[count_fitting(8) - 1])),
+                 0.1, 0.5);
   const double target = representative_error * porosity;
   Representativity result{.standard_error =
                               large.deviation * std::pow(large.shape.size() / voxels, exponent)};
