@@ -14,6 +14,13 @@ namespace {
 
 std::string number(double value) { return std::isnan(value) ? "-" : std::format("{:.4g}", value); }
 
+std::string verdict_of(const ComparedProperty& property) {
+  const std::int64_t missing = std::ssize(property.synthetic) - property.judgement.synthetic.count;
+  std::string text(to_string(property.judgement.verdict));
+  if (missing > 0) text += std::format(" (none in {} of {})", missing, property.synthetic.size());
+  return text;
+}
+
 std::string table_of(const Comparison& comparison) {
   constexpr std::string_view columns = "{:<{}}  {:>10}  {:>10}  {:>10}  {:>7}  {}\n";
   std::vector<std::string> labels;
@@ -31,7 +38,7 @@ std::string table_of(const Comparison& comparison) {
         columns, labels[i], width, number(judgement.real.mean), number(judgement.synthetic.mean),
         std::isfinite(difference) ? std::format("{:+.1f}%", 100 * difference) : "-",
         std::isnan(judgement.spreads) ? "-" : std::format("{:+.1f}", judgement.spreads),
-        to_string(judgement.verdict));
+        verdict_of(comparison.properties[i]));
   }
   return text;
 }
@@ -47,7 +54,7 @@ std::string to_text(const CompareResult& result) {
   if (result.real.pore_rule) summary.add("Pore", "{}", *result.real.pore_rule);
   if (result.report) summary.add("Report", "{}", result.report->string());
   for (const std::string& warning : result.warnings) summary.add("Warning", "{}", warning);
-  summary.add("Verdict", "{}. {}", comparison.passes() ? "Pass" : "Fail", result.conclusion);
+  summary.add("Verdict", "{}. {}", to_string(comparison.outcome()), result.conclusion);
   return table_of(comparison) + '\n' + summary.text();
 }
 

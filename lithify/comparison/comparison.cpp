@@ -68,13 +68,17 @@ class Comparer {
 
   Comparison run() {
     const Shape largest = capped(common_, {longest_edge, longest_edge, longest_edge});
-    check_size(common_, synthetic_.front());
+    const Rock& smallest = *std::ranges::min_element(synthetic_, {}, [](const Rock& rock) {
+      const Shape shape = rock.values.shape();
+      return std::min({shape.z, shape.y, shape.x});
+    });
+    check_size(capped(common_, converted(common_, spacing_, cubic_if_flat())), smallest);
     if (real_->kind == StackKind::volume) {
       const Shape limit = capped(converted(largest, spacing_, real_spacing_),
                                  {longest_edge, longest_edge, longest_edge});
       result_.real.shape = largest_piece(real_->values.shape(), limit, least_pieces);
       result_.synthetic.shape = converted(result_.real.shape, real_spacing_, spacing_);
-      check_size(result_.real.shape, *real_);
+      check_size(capped(result_.real.shape, result_.synthetic.shape), *real_);
       check_room();
       const auto real = profile_volumes({real_, 1}, result_.real, "Measuring the real rock");
       tabulate(real, profile_synthetic_volumes(), std::nullopt, result_);
@@ -83,6 +87,7 @@ class Comparer {
       compare_sections();
       if (real_->pores) tabulate({}, profile_synthetic_volumes(), std::nullopt, result_);
     }
+    result_.has_small_pieces = has_small_pieces();
     find_copies();
     return result_;
   }
@@ -91,8 +96,27 @@ class Comparer {
   static void check_size(const Shape& piece, const Rock& rock) {
     const bool is_volume = rock.kind == StackKind::volume;
     if (std::min({is_volume ? piece.z : piece.y, piece.y, piece.x}) >= shortest_edge) return;
-    throw InputError("{} is {}, too small to compare: its pieces would be under {} voxels across",
-                     rock.name, to_string(rock.values.shape()), shortest_edge);
+    throw InputError(
+        "{} is {}, too small to compare: the pieces of one rock would be under {} voxels across",
+        rock.name, to_string(rock.values.shape()), shortest_edge);
+  }
+
+  /// The real voxel, as deep as it is high where it is a pixel.
+  Spacing cubic_if_flat() const {
+    return {real_->kind == StackKind::volume ? real_spacing_.z : real_spacing_.y, real_spacing_.y,
+            real_spacing_.x};
+  }
+
+  bool has_small_pieces() const {
+    const auto length = std::ranges::find_if(result_.properties, [](const auto& property) {
+      return property.quantity.key.find("correlation_length") != std::string::npos;
+    });
+    const Shape& piece = result_.real.shape;
+    const double area = piece.slice_size() * real_spacing_.y * real_spacing_.x;
+    const double longest_allowed = real_->kind == StackKind::volume
+                                       ? std::cbrt(area * piece.z * real_spacing_.z) / 8
+                                       : std::sqrt(area) / 14;
+    return length != result_.properties.end() && length->judgement.real.mean > longest_allowed;
   }
 
   void check_room() const {
@@ -156,8 +180,7 @@ class Comparer {
   }
 
   void compare_sections() {
-    const Shape fitting =
-        converted(common_, spacing_, {real_spacing_.y, real_spacing_.y, real_spacing_.x});
+    const Shape fitting = converted(common_, spacing_, cubic_if_flat());
     const std::int64_t edge = std::min({fitting.z, fitting.y, fitting.x, longest_section_edge});
     Pieces& real = result_.real;
     real.shape = largest_piece(real_->values.shape(), {1, edge, edge}, least_pieces);
@@ -179,6 +202,7 @@ class Comparer {
         const std::int64_t count =
             std::min(each, divide_up(along(rock.values.shape(), normal), 16));
         const Image sections = cut_sections(rock.values, plane, count, quiet(*monitor_));
+        check_size(square, *real_);
         profile_sections(sections, rock, capped(square, sections.shape()), each, profiles);
       }
       result_.synthetic_sections = {square, std::ssize(profiles)};
@@ -232,6 +256,15 @@ std::string label_of(const ComparedProperty& property) {
 std::int64_t Comparison::count(Verdict verdict) const {
   return std::ranges::count(properties, verdict,
                             [](const auto& property) { return property.judgement.verdict; });
+}
+
+std::string_view to_string(Outcome outcome) {
+  return std::array{"pass", "inconclusive", "fail"}.at(static_cast<std::size_t>(outcome));
+}
+
+Outcome Comparison::outcome() const {
+  if (count(Verdict::differs) > 0) return Outcome::fail;
+  return has_small_pieces || count(Verdict::uncertain) > 0 ? Outcome::inconclusive : Outcome::pass;
 }
 
 Comparison compare_rocks(const Rock& real, std::span<const Rock> synthetic,

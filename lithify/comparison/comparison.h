@@ -51,6 +51,14 @@ struct Pieces {
   std::int64_t count = 0;
 };
 
+enum class Outcome {
+  pass,
+  inconclusive,  ///< Nothing differs, but something is uncertain or the pieces are too small.
+  fail,
+};
+
+std::string_view to_string(Outcome outcome);
+
 struct Comparison {
   Pieces real{};
   Pieces synthetic{};           ///< Of the volumes, also where the real rock is sections.
@@ -59,9 +67,11 @@ struct Comparison {
   std::vector<ComparedCurve> curves{};
   CopyCount copies{};
   bool has_copies = false;  ///< Enough were found to warn of.
+  /// Only a few correlation lengths wide, and so varied that nearly any rock would match.
+  bool has_small_pieces = false;
 
   std::int64_t count(Verdict verdict) const;
-  bool passes() const { return count(Verdict::differs) == 0; }
+  Outcome outcome() const;
 };
 
 /// The synthetic rocks are volumes with the same channels as the real one and one voxel size, which

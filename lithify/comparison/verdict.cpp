@@ -39,13 +39,22 @@ Sampled summarise(const Moments& moments, bool is_logarithmic) {
   return {moments.count, at(0), at(-moments.deviation), at(moments.deviation)};
 }
 
-/// Where a side has too few values for a mean and a spread, only their absence can be compared.
+/// By how many of the pieces have a value at all.
 Verdict judge_absence(const Moments& real, std::size_t real_pieces, const Moments& synthetic,
                       std::size_t synthetic_pieces) {
   const double gap = std::abs(static_cast<double>(real.count) / real_pieces -
                               static_cast<double>(synthetic.count) / synthetic_pieces);
-  if (gap == 0 && real.count == 0) return Verdict::matches;
-  return gap > 0.75 ? Verdict::differs : Verdict::uncertain;
+  if (gap >= (synthetic_pieces < 4 ? 0.8 : 0.5)) return Verdict::differs;
+  return gap > 0.25 ? Verdict::uncertain : Verdict::matches;
+}
+
+/// A rock whose pieces scatter wildly would otherwise hide behind its own deviation.
+bool half_lie_far_out(std::span<const double> values, double centre, double spread,
+                      bool is_logarithmic) {
+  const auto far = std::ranges::count_if(values, [&](double value) {
+    return std::abs((is_logarithmic ? std::log(value) : value) - centre) > 6 * spread;
+  });
+  return values.size() >= 4 && 2 * far >= std::ssize(values);
 }
 
 }  // namespace
@@ -80,22 +89,27 @@ Judgement judge(std::span<const double> real_values, std::span<const double> syn
   const Moments synthetic = moments_of(synthetic_values, is_logarithmic);
   Judgement result{summarise(real, is_logarithmic), summarise(synthetic, is_logarithmic), NAN};
   if (real_values.empty()) return result;
-  if (real.count < 2 || synthetic.count == 0) {
-    result.verdict = judge_absence(real, real_values.size(), synthetic, synthetic_values.size());
-    return result;
-  }
+  result.verdict = judge_absence(real, real_values.size(), synthetic, synthetic_values.size());
+  if (real.count < 2 || synthetic.count == 0) return result;
+
   const double gap = synthetic.mean - real.mean;
   const double least = leeway.least_relative * (is_logarithmic ? 1 : std::abs(real.mean));
-  result.spreads = gap == 0 ? 0 : gap / std::max(leeway.deviations * real.deviation, least);
-  const double error =
-      std::hypot(real.deviation / std::sqrt(real.count),
-                 std::fmax(real.deviation, synthetic.deviation) / std::sqrt(synthetic.count));
-  if (std::abs(result.spreads) <= 2) {
-    result.verdict = std::abs(result.spreads) <= 1 ? Verdict::matches : Verdict::close;
-  } else {
+  const double spread = std::max(leeway.deviations * real.deviation, least);
+  result.spreads = gap == 0 ? 0 : gap / spread;
+  Verdict by_gap = std::abs(result.spreads) <= 1 ? Verdict::matches : Verdict::close;
+  if (std::abs(result.spreads) > 2) {
+    const double error =
+        std::hypot(real.deviation / std::sqrt(real.count),
+                   std::fmax(real.deviation, synthetic.deviation) / std::sqrt(synthetic.count));
     const double chance = student_tail(gap / error, real.count + synthetic.count - 2);
-    result.verdict = chance < chance_of_false_alarm ? Verdict::differs : Verdict::uncertain;
+    const bool is_sure = chance < chance_of_false_alarm ||
+                         half_lie_far_out(synthetic_values, real.mean,
+                                          std::max(spread, real.deviation), is_logarithmic);
+    // The mean of a few sections is itself uncertain by more than their spread.
+    const bool is_ordinary = chance > 0.02 && std::abs(gap) <= real.deviation;
+    if (!is_ordinary) by_gap = is_sure ? Verdict::differs : Verdict::uncertain;
   }
+  result.verdict = std::max(result.verdict, by_gap);
   return result;
 }
 

@@ -45,7 +45,8 @@ struct Leeway {
   double least_relative = 0.01;  ///< or this share of their mean if that is more.
 };
 
-/// Values that are not finite are left out; a side without any differs from one with most.
+/// Values that are not finite are left out of the means, and the two sides' shares of them are
+/// judged as well.
 Judgement judge(std::span<const double> real, std::span<const double> synthetic,
                 bool is_logarithmic, const Leeway& leeway = {});
 

@@ -60,7 +60,8 @@ Transport solve_transport(const PackedMask& pores, const Spacing& spacing,
   for (const Axis axis : all_axes) {
     if (!is_solved(axis)) continue;
     check_memory(std::format("the permeability of {}", to_string(pores.shape())),
-                 transport_memory(pores.shape(), spacing, clusters.spanning_voxels(axis)));
+                 transport_memory(pores.shape(), spacing, clusters.spanning_voxels(axis)),
+                 "Try --region");
     const PoreGrid grid(clusters, axis, {spacing.z / unit, spacing.y / unit, spacing.x / unit});
     const Flow flow = solve_stokes(grid, options, stage.next(0.85));
     const Conduction conduction = solve_conduction(grid, options, stage.next(0.15));

@@ -44,6 +44,8 @@ std::string conclude(const Comparison& comparison, StackKind real_kind) {
         "The synthetic rock is like the real {} in {} of {} properties. More or larger volumes are "
         "needed to judge the rest, such as {}.",
         real, judged - std::ssize(doubtful), judged, doubtful.front());
+  } else if (comparison.has_small_pieces) {
+    text = "No property differs, but the pieces are too small for that to mean much.";
   } else {
     text =
         std::format("The synthetic rock is like the real {} in all {} properties.", real, judged);
@@ -62,6 +64,12 @@ std::vector<std::string> find_warnings(const Comparison& comparison) {
         "the synthetic slices copy the real images: {} of {} patches were found in them, so their "
         "likeness is no sign of a good generator",
         copied, examined));
+  }
+  if (comparison.has_small_pieces) {
+    warnings.push_back(
+        std::format("pieces of {} are only a few pores wide. Larger volumes or images would give a "
+                    "surer verdict",
+                    to_string(comparison.real.shape)));
   }
   const auto porosity =
       std::ranges::find(comparison.properties, "porosity",

@@ -68,7 +68,7 @@ Json list_of(const std::vector<T>& items) {
 std::string to_json(const CompareResult& result) {
   const Comparison& comparison = result.comparison;
   return json_text({
-      {"verdict", comparison.passes() ? "pass" : "fail"},
+      {"verdict", to_string(comparison.outcome())},
       {"conclusion", result.conclusion},
       {"warnings", result.warnings},
       {"notes", result.notes},

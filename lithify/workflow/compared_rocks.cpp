@@ -110,20 +110,36 @@ PoreValues pores_of(const Rock& rock, const PoreRule& rule, const Monitor& monit
 
 bool has_real_values(const Rock& rock, const Labels& labels, const Rock& real,
                      const Labels& real_labels) {
-  const auto is_real = [&](const ValueCount& label) {
-    return std::ranges::count(real_labels, label.value, &ValueCount::value) > 0;
-  };
-  const bool is_boolean = rock.values.type() == DataType::boolean;
-  if (labels.empty()) return real_labels.empty() && rock.values.type() == real.values.type();
-  return is_boolean == (real.values.type() == DataType::boolean) &&
-         std::ranges::all_of(labels, is_real);
+  const DataType type = rock.values.type();
+  if (labels.empty() != real_labels.empty()) return false;
+  if (labels.empty()) {
+    if (type == real.values.type()) return true;
+    // Saved as another type, values may or may not have been scaled.
+    const auto [low, high] = value_range(rock.values);
+    const auto [real_low, real_high] = value_range(real.values);
+    return std::abs(low - real_low) + std::abs(high - real_high) < (real_high - real_low) / 2;
+  }
+  double known = 0;
+  for (const auto& [value, count] : labels) {
+    if (std::ranges::count(real_labels, value, &ValueCount::value) > 0) known += count;
+  }
+  return (type == DataType::boolean) == (real.values.type() == DataType::boolean) &&
+         known >= 0.99 * rock.values.shape().size();
 }
 
 /// `shared` is the real rock's rule, where the values allow it. A threshold found for each volume
 /// on its own would hide a shift in its values.
 PoreValues synthetic_pores(const Rock& rock, std::optional<PoreValues> shared, const Labels& labels,
                            const CompareOptions& options, const Monitor& monitor) {
-  if (options.synthetic_pore) return pores_of(rock, {.pore = options.synthetic_pore}, monitor);
+  if (const auto& given = options.synthetic_pore) {
+    const bool shares_threshold = shared && std::holds_alternative<PoreShade>(*given);
+    return pores_of(rock, {given, shares_threshold ? shared->threshold : std::nullopt}, monitor);
+  }
+  if (!shared && labels.size() > 2) {
+    throw InputError(
+        "{} has other labels than the real rock. Say which is pore with --synthetic-pore",
+        rock.name);
+  }
   if (shared && labels.size() == 2 && !options.pore_rule.pore &&
       rock.values.type() != DataType::boolean) {
     // Tools disagree about which of two values is pore.
@@ -175,6 +191,9 @@ ComparedRocks open_rocks(const std::filesystem::path& real_path,
     shares_values = shares_values && is_alike;
     rock.pores =
         synthetic_pores(rock, is_alike ? real.pores : std::nullopt, labels, options, monitor);
+  }
+  if (!shares_values && real_labels.size() != 2) {
+    monitor.note("the rocks have different values, so only their pores are compared");
   }
   profile.has_shades = shares_values && real_labels.empty();
   if (shares_values && real_labels.size() > 2) {

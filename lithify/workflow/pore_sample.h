@@ -20,7 +20,7 @@ struct PoreSample {
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule = {},
                          const Monitor& monitor = {});
 
-/// About how many voxels are pore, from a few evenly spread slices, so that a hopeless job can be
+/// About how many voxels are pore, from a few spread slices, so that a hopeless job can be
 /// refused before the sample is read. Reads all of it only if those slices do not settle the rule.
 double estimate_pore_count(const OpenSample& sample, const PoreRule& rule = {},
                            const Monitor& monitor = {});

@@ -80,6 +80,14 @@ def test_a_rock_without_flow_or_without_pores_fails(compare, real):
     assert compare(small, np.zeros((40, 40, 40), bool), **options)["verdict"] == "fail"
 
 
+def test_too_little_rock_is_inconclusive(compare, real, sections):
+    thin = compare(sections, rock(1, level=-0.5)[:12])
+    assert thin["verdict"] == "inconclusive"
+    assert "only a few pores wide" in thin["warnings"][0]
+    half_solid = rock(1)[:64] & (np.arange(128) < 64)
+    assert compare(real, half_solid)["verdict"] == "fail"
+
+
 def test_sections_are_compared_with_each_plane(compare, sections):
     good = compare(sections, rock(1)[:64], transport=("--transport", "x"))
     assert good["verdict"] == "pass"
@@ -106,6 +114,10 @@ def test_copies_are_found_turned_shifted_and_noisy(compare, sections):
 def test_gray_volumes_share_the_real_threshold(compare):
     real = gray(field(0))
     assert compare(real, gray(field(1)))["verdict"] == "pass"
+    as_floats = compare(real, real.astype("f4"), "--threshold", 90, "--synthetic-pore", "dark")
+    assert (
+        entry(as_floats, "porosity")["difference"] == entry(as_floats, "mean_value")["spreads"] == 0
+    )
     brighter = verdicts(compare(real, gray(field(1), shift=12)), "differs")
     assert {("mean_value", None), ("porosity", None)} <= brighter
 

@@ -56,6 +56,12 @@ TEST(Verdict, ConstantAndMissingValuesAreJudged) {
   EXPECT_EQ(judge(eight_pieces(), none, true).verdict, Verdict::differs);
 }
 
+TEST(Verdict, BadPiecesCannotHideAmongGoodOnes) {
+  EXPECT_EQ(judge(eight_pieces(), Values{10, 10, NAN, NAN}, true).verdict, Verdict::differs);
+  EXPECT_EQ(judge(eight_pieces(), Values{10, 10, NAN}, true).verdict, Verdict::uncertain);
+  EXPECT_EQ(judge(eight_pieces(), Values{10, 10, 0, 0}, false).verdict, Verdict::differs);
+}
+
 TEST(Pieces, AreTheLargestOfWhichThereAreEnough) {
   const Shape limit{256, 256, 256};
   EXPECT_EQ(largest_piece({400, 400, 400}, limit, 8), (Shape{200, 200, 200}));

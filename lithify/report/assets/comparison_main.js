@@ -14,7 +14,7 @@ function showHeading(summary) {
   ]);
   showFigures(byId("headline"), counts.filter(([, count]) => count > 0));
   byId("conclusion-card").classList.add(summary.verdict);
-  byId("overall").textContent = summary.verdict === "pass" ? "Pass" : "Fail";
+  byId("overall").textContent = summary.verdict;
   byId("conclusion").textContent = summary.conclusion;
   byId("warnings").append(...summary.warnings.map((text) => html("li", {}, sentence(`Warning: ${text}`))));
   const notes = [...(real.pore_rule ? [`pores of the real rock: ${real.pore_rule}`] : []), ...summary.notes];
