@@ -22,7 +22,7 @@ constexpr std::int64_t shortest_edge = 8;
 // These keep a comparison to a minute or two, however large the rocks.
 constexpr std::int64_t longest_edge = 256;
 constexpr std::int64_t longest_section_edge = 1024;
-constexpr std::int64_t voxels_per_side = 400 * 400 * 400;
+constexpr std::int64_t voxels_per_side = 64'000'000;
 constexpr std::int64_t most_pieces = 64;
 
 Spacing spacing_of(const Rock& rock, const ProfileOptions& options) {

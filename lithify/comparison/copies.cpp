@@ -43,8 +43,8 @@ std::int64_t stride_for(const PackedMask& real, std::int64_t largest_patch) {
   const double rarer = std::min(porosity(real), 1 - porosity(real));
   const double half_chord = 2 * rarer / (changes.y.value_or(0) + changes.x.value_or(0) + 1e-9);
   const std::int64_t room = std::min({largest_patch, real.shape().y, real.shape().x});
-  return std::max<std::int64_t>(
-      1, std::min<double>(std::round(half_chord), room / (strides_per_patch + 4)));
+  const std::int64_t largest = room / (strides_per_patch + 4);
+  return std::max<std::int64_t>(1, std::min<double>(std::round(half_chord), largest));
 }
 
 }  // namespace

@@ -164,8 +164,8 @@ class Profiler {
     const double level = std::lerp(share * share, share, std::exp(-1));
     add({"correlation_length", "Correlation length", length_, "Shape"},
         first_fall_to(radial.distance, radial.probability, level));
-    CurveKind kind{"two_point_correlation", "Two-point correlation", in_length("Lag"),
-                   "Probability"};
+    const CurveKind kind{"two_point_correlation", "Two-point correlation", in_length("Lag"),
+                         "Probability"};
     add({kind, radial.distance, radial.probability});
     const TwoPointCorrelation directional = two_point_correlation(pores, kind_, max_lag_);
     for (const Axis axis : axes()) {

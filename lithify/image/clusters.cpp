@@ -105,18 +105,17 @@ void PoreClusters::number_clusters(StackKind kind) {
 
 void PoreClusters::describe_clusters(StackKind kind) {
   const bool is_volume = kind == StackKind::volume;
-  for (std::int64_t z = 0; z < shape_.z; ++z) {
-    for (std::int64_t y = 0; y < shape_.y; ++y) {
-      for (const Run& run : row(z, y)) {
-        auto& [voxels, first, last] = clusters_[run.cluster];
-        voxels += run.end - run.begin;
-        if (is_volume && z == 0) first.z = true;
-        if (is_volume && z == shape_.z - 1) last.z = true;
-        if (y == 0) first.y = true;
-        if (y == shape_.y - 1) last.y = true;
-        if (run.begin == 0) first.x = true;
-        if (run.end == shape_.x) last.x = true;
-      }
+  for (std::int64_t index = 0; index < shape_.z * shape_.y; ++index) {
+    const auto [z, y] = std::div(index, shape_.y);
+    for (const Run& run : row(z, y)) {
+      auto& [voxels, first, last] = clusters_[run.cluster];
+      voxels += run.end - run.begin;
+      if (is_volume && z == 0) first.z = true;
+      if (is_volume && z == shape_.z - 1) last.z = true;
+      if (y == 0) first.y = true;
+      if (y == shape_.y - 1) last.y = true;
+      if (run.begin == 0) first.x = true;
+      if (run.end == shape_.x) last.x = true;
     }
   }
 }

@@ -77,7 +77,7 @@ double sum_over_nodes(std::int64_t count, const Term& term) {
 
 template <class Make>
 auto make_field(std::int64_t size, const Make& value_at) {
-  const Field<decltype(value_at(0))> field(size);
+  Field<decltype(value_at(0))> field(size);
   for_nodes({0, size}, [&](std::int64_t i) { field[i] = value_at(i); });
   return field;
 }

@@ -40,10 +40,11 @@ class Minres {
         (beta * beta);
     const double delta = at_.cosine * at_.delta + at_.sine * alpha;
     const double gamma = at_.sine * at_.delta - at_.cosine * alpha;
-    const auto [along_basis, along_new, along_last, along_older, distance] =
-        std::array<float, 5>{static_cast<float>(alpha / beta), static_cast<float>(1 / beta),
-                             static_cast<float>(delta / at_.gamma),
-                             static_cast<float>(at_.epsilon / at_.old_gamma), at_.distance};
+    const auto along_basis = static_cast<float>(alpha / beta);
+    const auto along_new = static_cast<float>(1 / beta);
+    const auto along_last = static_cast<float>(delta / at_.gamma);
+    const auto along_older = static_cast<float>(at_.epsilon / at_.old_gamma);
+    const float distance = at_.distance;
     for_nodes({0, x.size()}, [&](Node i) {
       old_basis_[i] -= along_basis * basis_[i];
       x[i] += distance * direction_[i];

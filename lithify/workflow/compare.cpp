@@ -22,6 +22,7 @@ std::vector<std::string> labels_with(Verdict verdict, std::vector<ComparedProper
     return std::fmin(std::abs(property.judgement.spreads), HUGE_VAL);
   });
   std::vector<std::string> labels;
+  labels.reserve(properties.size());
   for (const ComparedProperty& property : properties) {
     labels.push_back(lower_case(label_of(property)));
   }

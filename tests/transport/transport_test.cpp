@@ -81,7 +81,7 @@ TEST(Transport, VoxelsNeedNotBeCubes) {
 TEST(Transport, ASimpleCubicArrayOfSpheresHasItsPublishedDragAndConductivity) {
   // Zick and Homsy (1982): the drag on a sphere over Stokes's, by solid fraction.
   for (const auto& [solid, drag] : {std::pair(0.125, 4.292), {0.343, 15.4}}) {
-    constexpr int period = 96;
+    constexpr std::int64_t period = 96;
     const double radius = period * std::cbrt(3 * solid / (4 * pi));
     // A quarter of the cell, between mirror planes.
     const Mask pores =
