@@ -5,10 +5,10 @@ export PATH := $(CURDIR)/.env/bin:$(PATH)
 # `make demo IMAGE=rock.tif PORE=0 TRAIN="--minutes 5"` runs on an image of your own.
 IMAGE := demo/simulated-section.tif
 PORE :=
-TRAIN := --steps 2500
+TRAIN := --count 4
 LITHIFY := build/bin/lithify
 PORE_OPTION := $(if $(PORE),--pore $(PORE))
-# Some images, such as element maps, give a volume but have no pores to measure.
+# Some images, such as element maps, give a volume but have no pores to type.
 IF_IT_HAS_PORES := $(if $(filter command line,$(origin IMAGE)),-)
 
 .PHONY: build demo test bench lint format
@@ -17,11 +17,9 @@ build: build/build.ninja
 	cmake --build --preset program
 
 demo: build demo/simulated-section.tif
-	$(LITHIFY) train "$(IMAGE)" -o demo/rock.lithify --force $(TRAIN) $(PORE_OPTION)
-	$(LITHIFY) generate demo/rock.lithify -o demo/volume.tif --preview demo/volume.png --force
-	$(IF_IT_HAS_PORES)$(LITHIFY) measure demo/volume.tif $(PORE_OPTION)
+	$(LITHIFY) reconstruct "$(IMAGE)" -o demo/rock --force $(TRAIN) $(PORE_OPTION)
 	$(IF_IT_HAS_PORES)$(LITHIFY) pores "$(IMAGE)" -o demo/pores --force $(PORE_OPTION)
-	@echo "Open demo/volume.png to see the volume, or demo/volume.tif in Fiji."
+	@echo "Open demo/rock/report.html to see the 3D rock and its permeability."
 	@echo "Open demo/pores/report.html to see the pore types."
 
 demo/simulated-section.tif: examples/simulate_grain_pack.py .env/installed
@@ -35,6 +33,7 @@ test: build/build.ninja
 
 bench: build/build.ninja build/peers/installed
 	cmake --build --preset default
+	python benchmarks/solid.py
 	python benchmarks/rockflow.py
 	python benchmarks/measure.py
 	python benchmarks/pores.py

@@ -3,12 +3,13 @@ find_package(indicators CONFIG REQUIRED)
 
 add_executable(lithify
   common_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
-  structure_text.cpp transport_arguments.cpp
+  comparison_text.cpp structure_text.cpp transport_arguments.cpp
   compare.cpp
   generate.cpp
   info.cpp
   measure.cpp
   pores.cpp
+  reconstruct.cpp
   score.cpp
   train.cpp)
 target_link_libraries(lithify PRIVATE lithify::workflow CLI11::CLI11 indicators::indicators)

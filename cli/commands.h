@@ -4,6 +4,7 @@
 
 namespace lithify::cli {
 
+Command reconstruct_command();
 Command train_command();
 Command generate_command();
 Command score_command();

@@ -10,8 +10,8 @@ namespace {
 
 void run(std::span<char*> words) {
   const std::vector<Command> commands{
-      train_command(),   generate_command(), score_command(), pores_command(),
-      measure_command(), compare_command(),  info_command(),
+      reconstruct_command(), train_command(),   generate_command(), score_command(),
+      pores_command(),       measure_command(), compare_command(),  info_command(),
   };
   const Call call = parse_call(commands, words);
   if (!call.command) return;

@@ -9,7 +9,7 @@
 #include "cli/summary.h"
 #include "lithify/synthesis/device.h"
 #include "lithify/synthesis/model.h"
-#include "lithify/workflow/training_inputs.h"
+#include "lithify/workflow/train.h"
 
 namespace lithify::cli {
 
@@ -25,8 +25,11 @@ Argument named_choice(const std::string& names, T& target, std::initializer_list
 Argument device_argument(Device& device);
 Argument precision_argument(Precision& precision);
 
-/// IMAGE..., --modality, and how they are read.
+/// IMAGE..., --modality, the views, and how they are read.
 std::vector<Argument> training_input_arguments(TrainingInputs& inputs);
+
+/// The engine, the length of training, --downsample, --seed, --device and --force.
+std::vector<Argument> training_arguments(TrainOptions& options);
 
 /// Such as "cpu, float32".
 std::string describe(const Hardware& hardware);

@@ -21,9 +21,7 @@ std::string to_text(const TrainResult& result) {
 struct Inputs {
   TrainingInputs images;
   std::filesystem::path file;
-  std::string engine = "rockflow";
-  rockflow::TrainingOptions options;
-  Overwrite overwrite = Overwrite::no;
+  TrainOptions options;
 };
 
 }  // namespace
@@ -31,37 +29,29 @@ struct Inputs {
 Command train_command() {
   using rockflow::Preset;
   const auto inputs = std::make_shared<Inputs>();
-  rockflow::TrainingOptions& options = inputs->options;
-  Command command{
-      .name = "train",
-      .summary = "Learn a rock from 2D images",
-      .arguments =
-          {required(option("-o,--output", "MODEL", inputs->file, "The model file to write")),
-           choice<std::string>("--engine", inputs->engine, {{"rockflow", "rockflow"}},
-                               "The kind of model"),
-           named_choice("--preset", options.preset, {Preset::compact, Preset::paper},
-                        "A model that trains in minutes on a CPU, or the published one"),
-           option("--steps", "N", options.steps, "Train for this many steps"),
-           option("--minutes", "M", options.minutes, "Train for about this long, instead"),
-           option("--downsample", "F", options.downsample,
-                  "Reduce the images F times. Otherwise only if their features are too large")},
-      .run = [inputs](const Monitor& monitor) -> Output {
-        const TrainResult result =
-            train(inputs->images, inputs->file, inputs->options, inputs->overwrite, monitor);
-        return {to_json(result), to_text(result)};
-      }};
+  rockflow::TrainingOptions& options = inputs->options.rockflow;
+  Command command{.name = "train",
+                  .summary = "Learn a rock from 2D images",
+                  .arguments = {required(
+                      option("-o,--output", "MODEL", inputs->file, "The model file to write"))},
+                  .run = [inputs](const Monitor& monitor) -> Output {
+                    const TrainResult result =
+                        train(inputs->images, inputs->file, inputs->options, monitor);
+                    return {to_json(result), to_text(result)};
+                  }};
   command.add(training_input_arguments(inputs->images));
+  command.add(training_arguments(inputs->options));
   command.add({
+      named_choice(
+          "--preset", options.preset, {Preset::compact, Preset::paper},
+          "Of RockFlow, which this and the next six imply: one for a CPU, or the published one"),
       option("--levels", "N", options.levels, "Replace the preset's number of scales"),
       option("--depth", "N", options.depth, "Replace the preset's flow steps a level"),
       option("--hidden", "N", options.hidden, "Replace the preset's hidden channels"),
       option("--patch", "PX", options.patch, "Replace the preset's patch size"),
       option("--batch", "N", options.batch, "Replace the preset's patches a step"),
       option("--rate", "R", options.rate, "Replace the preset's learning rate"),
-      seed_argument(options.seed),
-      device_argument(options.hardware.device),
-      precision_argument(options.hardware.precision),
-      force_argument(inputs->overwrite),
+      precision_argument(inputs->options.plan.hardware.precision),
   });
   return command;
 }

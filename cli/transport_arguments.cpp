@@ -32,4 +32,9 @@ std::vector<Argument> transport_arguments(std::optional<TransportOptions>& optio
   };
 }
 
+Argument no_transport_argument(std::optional<TransportOptions>& options) {
+  return flag("--no-transport", options, std::nullopt,
+              "Leave out formation factor and permeability, which take most of the time");
+}
+
 }  // namespace lithify::cli

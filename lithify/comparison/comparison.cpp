@@ -19,11 +19,14 @@ namespace {
 
 constexpr std::int64_t least_pieces = 8;
 constexpr std::int64_t shortest_edge = 8;
-// These keep a comparison to a minute or two, however large the rocks.
-constexpr std::int64_t longest_edge = 256;
 constexpr std::int64_t longest_section_edge = 1024;
 constexpr std::int64_t voxels_per_side = 64'000'000;
 constexpr std::int64_t most_pieces = 64;
+
+// Squares vary three or four times as much as cubes with the same edge. And sections only stand in
+// for other planes, from which they differ by up to a tenth in rock that looks even.
+constexpr Leeway own_plane{.deviations = 1.0 / 3, .least_relative = 0.02};
+constexpr Leeway other_plane{.deviations = 1.0 / 3, .least_relative = 0.06};
 
 Spacing spacing_of(const Rock& rock, const ProfileOptions& options) {
   if (!options.in_micrometres) return {};
@@ -67,25 +70,25 @@ class Comparer {
   }
 
   Comparison run() {
-    const Shape largest = capped(common_, {longest_edge, longest_edge, longest_edge});
+    const Shape largest = capped(common_, largest_compared_piece);
     const Rock& smallest = *std::ranges::min_element(synthetic_, {}, [](const Rock& rock) {
       const Shape shape = rock.values.shape();
       return std::min({shape.z, shape.y, shape.x});
     });
     check_size(capped(common_, converted(common_, spacing_, cubic_if_flat())), smallest);
     if (real_->kind == StackKind::volume) {
-      const Shape limit = capped(converted(largest, spacing_, real_spacing_),
-                                 {longest_edge, longest_edge, longest_edge});
+      const Shape limit =
+          capped(converted(largest, spacing_, real_spacing_), largest_compared_piece);
       result_.real.shape = largest_piece(real_->values.shape(), limit, least_pieces);
       result_.synthetic.shape = converted(result_.real.shape, real_spacing_, spacing_);
       check_size(capped(result_.real.shape, result_.synthetic.shape), *real_);
       check_room();
       const auto real = profile_volumes({real_, 1}, result_.real, "Measuring the real rock");
-      tabulate(real, profile_synthetic_volumes(), std::nullopt, result_);
+      tabulate(real, profile_synthetic_volumes(), std::nullopt, {}, result_);
     } else {
       result_.synthetic.shape = largest;
       compare_sections();
-      if (real_->pores) tabulate({}, profile_synthetic_volumes(), std::nullopt, result_);
+      if (real_->pores) tabulate({}, profile_synthetic_volumes(), std::nullopt, {}, result_);
     }
     result_.has_small_pieces = has_small_pieces();
     find_copies();
@@ -187,12 +190,18 @@ class Comparer {
     check_size(real.shape, *real_);
     check_room();
     std::vector<Profile> real_profiles;
-    profile_sections(real_->values, *real_, real.shape, 4 * most_pieces, real_profiles);
-    real.count = std::ssize(real_profiles);
 
     const std::int64_t each = divide_up(2 * most_pieces, std::ssize(synthetic_));
     for (const Plane plane : all_planes) {
       const auto [name, normal, down, across] = axes_of(plane);
+      const std::optional<ImageSource>& view = real_->views[normal];
+      if (real_->has_views() && !view) continue;
+      if (view || real_profiles.empty()) {
+        real_profiles.clear();
+        profile_sections(view.value_or(real_->values), *real_, real.shape, 4 * most_pieces,
+                         real_profiles);
+        real.count = std::ssize(real_profiles);
+      }
       const Shape square =
           converted(real.shape, real_spacing_,
                     {real_spacing_.z, along(spacing_, down), along(spacing_, across)});
@@ -206,7 +215,8 @@ class Comparer {
         profile_sections(sections, rock, capped(square, sections.shape()), each, profiles);
       }
       result_.synthetic_sections = {square, std::ssize(profiles)};
-      tabulate(real_profiles, profiles, plane, result_);
+      tabulate(real_profiles, profiles, plane, view || plane == Plane::xy ? own_plane : other_plane,
+               result_);
     }
   }
 

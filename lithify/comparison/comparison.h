@@ -18,6 +18,12 @@ struct Rock {
   ImageSource values;
   StackKind kind = StackKind::volume;
   std::optional<PoreValues> pores{};  ///< Empty for all rocks or for none.
+  /// Real sections of known planes, by their normal, each with the shape of `values`. If there are
+  /// any, only those planes are compared.
+  ByAxis<std::optional<ImageSource>> views{};
+  std::vector<std::string> notes{};  ///< From reading it, for the report.
+
+  bool has_views() const { return views.z || views.y || views.x; }
 };
 
 struct ComparedProperty {
@@ -44,6 +50,9 @@ struct ComparedCurve {
   Band real{};
   Band synthetic{};
 };
+
+/// Larger rocks are cut, which keeps a comparison to a minute or two.
+inline constexpr Shape largest_compared_piece{256, 256, 256};
 
 /// The pieces that a side was cut into.
 struct Pieces {

@@ -54,12 +54,6 @@ std::vector<Region> place_pieces(const Shape& rock, const Shape& piece, std::int
   return places;
 }
 
-PlaneAxes axes_of(Plane plane) {
-  if (plane == Plane::xy) return {"xy", Axis::z, Axis::y, Axis::x};
-  if (plane == Plane::xz) return {"xz", Axis::y, Axis::z, Axis::x};
-  return {"yz", Axis::x, Axis::z, Axis::y};
-}
-
 Image cut_sections(const ImageSource& volume, Plane plane, std::int64_t count,
                    const Monitor& monitor) {
   const auto [name, normal, down, across] = axes_of(plane);

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "lithify/core/axis.h"
 #include "lithify/core/image_source.h"
+#include "lithify/core/plane.h"
 #include "lithify/core/region.h"
 
 namespace lithify {
@@ -18,18 +18,6 @@ Shape largest_piece(const Shape& rock, const Shape& limit, std::int64_t count);
 /// At most `most` places for pieces, spread evenly. They overlap only where more than about a
 /// quarter of an axis would otherwise be left out.
 std::vector<Region> place_pieces(const Shape& rock, const Shape& piece, std::int64_t most);
-
-/// The planes of a volume, named by the axes along their columns and their rows.
-enum class Plane { xy, xz, yz };
-
-inline constexpr std::array all_planes{Plane::xy, Plane::xz, Plane::yz};
-
-struct PlaneAxes {
-  std::string_view name;
-  Axis normal, down, across;
-};
-
-PlaneAxes axes_of(Plane plane);
 
 /// `count` sections in a plane, evenly spaced, as a stack.
 Image cut_sections(const ImageSource& volume, Plane plane, std::int64_t count,

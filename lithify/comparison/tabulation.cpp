@@ -6,13 +6,6 @@
 namespace lithify {
 namespace {
 
-Leeway leeway_in(std::optional<Plane> plane) {
-  if (!plane) return {};
-  // Squares vary three or four times as much as cubes with the same edge. And sections only stand
-  // in for the other two planes, from which they differ by up to a tenth in rock that looks even.
-  return {.deviations = 1.0 / 3, .least_relative = plane == Plane::xy ? 0.02 : 0.06};
-}
-
 std::vector<double> readings_at(std::span<const Profile> profiles, std::size_t index) {
   std::vector<double> values;
   for (const Profile& profile : profiles) values.push_back(profile.readings.at(index).value);
@@ -49,14 +42,14 @@ Band band_at(std::span<const Profile> profiles, std::size_t index) {
 }  // namespace
 
 void tabulate(std::span<const Profile> real, std::span<const Profile> synthetic,
-              std::optional<Plane> plane, Comparison& comparison) {
+              std::optional<Plane> plane, const Leeway& leeway, Comparison& comparison) {
   const Profile& first = synthetic.front();
   for (std::size_t i = 0; i < first.readings.size(); ++i) {
     ComparedProperty property{first.readings[i].quantity, plane, readings_at(real, i),
                               readings_at(synthetic, i)};
     if (real.empty() && !property.quantity.needs_volume) continue;
-    property.judgement = judge(property.real, property.synthetic, property.quantity.is_logarithmic,
-                               leeway_in(plane));
+    property.judgement =
+        judge(property.real, property.synthetic, property.quantity.is_logarithmic, leeway);
     comparison.properties.push_back(std::move(property));
   }
   for (std::size_t i = 0; i < first.curves.size(); ++i) {

@@ -38,9 +38,9 @@ Floats uniform(std::size_t first, std::uint64_t key) {
   return hn::MulAdd(whole, hn::Set(floats, 0x1p-23F), hn::Set(floats, 0x1p-24F));
 }
 
-void draw_uniform(std::span<float> values, RandomKey key) {
+void draw_uniform(std::span<float> values, RandomKey key, std::uint64_t first) {
   for (std::size_t i = 0; i < values.size(); i += hn::Lanes(floats)) {
-    hn::StoreN(uniform(i, key.bits()), floats, &values[i], values.size() - i);
+    hn::StoreN(uniform(first + i, key.bits()), floats, &values[i], values.size() - i);
   }
 }
 
@@ -65,8 +65,8 @@ namespace lithify {
 HWY_EXPORT(draw_uniform);
 HWY_EXPORT(draw_normal);
 
-void fill_uniform(std::span<float> values, RandomKey key) {
-  HWY_DYNAMIC_DISPATCH(draw_uniform)(values, key);
+void fill_uniform(std::span<float> values, RandomKey key, std::uint64_t first) {
+  HWY_DYNAMIC_DISPATCH(draw_uniform)(values, key, first);
 }
 
 void fill_normal(std::span<float> values, RandomKey key) {

@@ -35,8 +35,8 @@ class RandomKey {
   std::uint64_t bits_;
 };
 
-/// Independent values between 0 and 1, both excluded.
-void fill_uniform(std::span<float> values, RandomKey key);
+/// Independent values between 0 and 1, both excluded: the stream's from number `first` on.
+void fill_uniform(std::span<float> values, RandomKey key, std::uint64_t first = 0);
 
 /// Independent values from the standard normal distribution.
 void fill_normal(std::span<float> values, RandomKey key);

@@ -18,13 +18,14 @@ class Stage {
   Stage(const Monitor& monitor, std::string name, double total)
       : monitor_(&monitor), name_(std::move(name)), total_(total) {}
 
-  /// For the next `amount` of work, whose own stages become details. This must outlive it.
+  /// For the next `amount` of work, whose own stage shows if it has no detail. This must outlive
+  /// it.
   Monitor next(double amount) {
     const double start = std::exchange(planned_, planned_ + amount);
     Monitor part = *monitor_;
     part.on_progress = [this, start, amount](const Progress& progress) {
       shown_ = std::max(shown_, (start + amount * progress.fraction) / total_);
-      monitor_->report({name_, shown_, progress.stage});
+      monitor_->report({name_, shown_, progress.detail.empty() ? progress.stage : progress.detail});
     };
     return part;
   }

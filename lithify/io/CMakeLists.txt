@@ -11,7 +11,7 @@ lithify_library(io
     safetensors.cpp slice_folder.cpp stored_type.cpp tiff_handle.cpp tiff_metadata.cpp
     tiff_page.cpp tiff_reader.cpp volume_writer.cpp
     cell_value.cpp csv_records.cpp deflate.cpp jpeg_encoder.cpp label_tiff.cpp table_reader.cpp
-    table_writer.cpp text_file.cpp
+    output_folder.cpp table_writer.cpp text_file.cpp
   USES lithify::core
   PRIVATE_USES TIFF::TIFF PNG::PNG ${TURBOJPEG_LIBRARY} hwy::hwy
     libdeflate::libdeflate_shared ICU::uc ICU::i18n nlohmann_json::nlohmann_json)

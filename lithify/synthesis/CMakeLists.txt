@@ -1,23 +1,35 @@
 find_package(LibTorch REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+
+# Small matrix products, for both engines.
+lithify_library(products
+  SOURCES networks/matrix.cpp networks/product.cpp networks/rounding.cpp
+  USES lithify::core hwy::hwy)
 
 lithify_library(synthesis
   SOURCES
     backend.cpp channel_mixing.cpp model.cpp patch_sampler.cpp statistics.cpp tone.cpp
-    training_loop.cpp training_images.cpp training_set.cpp
+    training.cpp training_loop.cpp training_images.cpp training_set.cpp
     rockflow/architecture.cpp rockflow/calibration.cpp rockflow/encoding.cpp
     rockflow/field_stream.cpp rockflow/generator.cpp rockflow/latent_path.cpp rockflow/pilot.cpp
     rockflow/sampling.cpp rockflow/score.cpp rockflow/settings.cpp rockflow/training.cpp
-  USES lithify::io lithify::image lithify::measure
-  PRIVATE_USES hwy::hwy_contrib nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+    solid/calibration.cpp solid/descriptor.cpp solid/fields.cpp solid/generator.cpp
+    solid/grain_field.cpp solid/grain_pack.cpp solid/learner.cpp solid/noise_field.cpp
+    solid/objective.cpp solid/painter.cpp solid/passage.cpp solid/patterns.cpp solid/perceptron.cpp
+    solid/phase_learner.cpp solid/phases.cpp solid/sections.cpp solid/shade_learner.cpp
+    solid/training.cpp
+  USES lithify::io lithify::image lithify::measure lithify::products
+  PRIVATE_USES
+    Eigen3::Eigen hwy::hwy_contrib nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Only these use LibTorch. Programs reach them through the module that backend.cpp loads.
 lithify_library(layers
   SOURCES
     networks/adam.cpp networks/coupling_network.cpp networks/fused_coupling.cpp networks/glow.cpp
-    networks/glow_parameters.cpp networks/gpu.cpp networks/left_factor.cpp networks/matrix.cpp
-    networks/parameters.cpp networks/product.cpp networks/rounding.cpp networks/tile.cpp
-  USES lithify::core LibTorch::LibTorch hwy::hwy)
+    networks/glow_parameters.cpp networks/gpu.cpp networks/left_factor.cpp
+    networks/parameters.cpp networks/tile.cpp
+  USES lithify::products LibTorch::LibTorch)
 
 add_library(lithify_networks MODULE networks/module.cpp)
 target_link_libraries(lithify_networks PRIVATE lithify::layers)

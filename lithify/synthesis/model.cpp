@@ -9,6 +9,8 @@
 
 #include "lithify/core/check.h"
 #include "lithify/core/text.h"
+#include "lithify/image/values.h"
+#include "lithify/synthesis/solid/painter.h"
 
 // nlohmann_json 3.12 writes optionals but cannot read them.
 template <class T>
@@ -62,7 +64,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, processes, mixing, pilot_voxels,
 
 }  // namespace rockflow
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, images, training, settings, calibration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spacing, z, y, x)
+
+namespace solid {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scales, grain, flatness, stretch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phase, centre, share, level, tones)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fit, mismatch, variogram_error, surface_error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, scales, phases, pore_phase, edge_width, fit)
+
+}  // namespace solid
+
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -78,22 +90,57 @@ std::string checksum(const std::string& description, const Tensors& weights) {
   return std::format("{:08x}", sum);
 }
 
-/// What generating relies on to stay inside its arrays.
-void check_consistent(const Model& model) {
+nlohmann::json description_of(const Model& model) {
+  nlohmann::json json{{"images", model.images}, {"training", model.training}};
+  json.update(model.solid ? nlohmann::json{{"recipe", *model.solid}}
+                          : nlohmann::json{{"settings", model.settings},
+                                           {"calibration", model.calibration}});
+  return json;
+}
+
+Model model_from(const nlohmann::json& json, Engine engine) {
+  Model model{json.at("images"), json.at("training")};
+  if (engine == Engine::solid) {
+    model.solid = json.at("recipe").get<solid::Recipe>();
+  } else {
+    json.at("settings").get_to(model.settings);
+    json.at("calibration").get_to(model.calibration);
+  }
+  return model;
+}
+
+void require(bool holds, std::string_view part) {
+  if (!holds) throw InputError("its {} are inconsistent", part);
+}
+
+void check_recipe(const solid::Recipe& recipe, const Model& model) {
+  const auto& [grain, flatness, stretch] = recipe.scales;
+  const auto [least, most] = std::minmax({stretch.z, stretch.y, stretch.x});
+  require(grain >= 5 && grain <= 1e3 && flatness >= 1 &&
+              flatness <= solid::GrainField::largest_flatness && least >= 0.09 && most <= 11,
+          "scales");
+  const std::int64_t phases = std::ssize(recipe.phases);
+  const std::int64_t pore = recipe.pore_phase.value_or(0);
+  require(phases >= 2 && recipe.phases.size() <= most_labels && pore >= 0 && pore < phases,
+          "phases");
+  const std::size_t channels = model.images.channels.size();
+  require(channels == 1 || recipe.has_shades(), "channels");
+  for (const solid::Phase& phase : recipe.phases) {
+    require(phase.share > 0 && phase.centre.size() == channels &&
+                phase.tones.size() == (recipe.has_shades() ? channels : 0),
+            "phases");
+    for (const auto& [thresholds, levels] : phase.tones)
+      require(levels.size() == thresholds.size() + 1, "thresholds");
+  }
+  const solid::Painter fits_the_weights(recipe, model.weights);
+}
+
+void check_rockflow(const Model& model) {
   model.settings.check();
-  const auto require = [](bool holds, std::string_view part) {
-    if (!holds) throw InputError("its {} are inconsistent", part);
-  };
   const std::int64_t channels = model.settings.architecture.channels;
   require(std::ssize(model.images.channels) == channels, "channels");
-  for (const ChannelStatistics& channel : model.images.channels) {
-    require(channel.levels.size() >= 2 && channel.levels.size() == channel.shares.size() &&
-                std::ranges::min(channel.shares) >= 0,
-            "histograms");
-  }
   const std::int64_t mixing = std::ssize(model.calibration.mixing);
   require(mixing == 0 || mixing == channels * channels, "channels");
-  require(model.images.pores || !model.images.is_two_valued(), "phases");
   require(std::ssize(model.calibration.processes) == model.settings.architecture.levels, "levels");
   for (const auto& [length, deviation] : model.calibration.processes) {
     require(length > 0 && deviation > 0, "processes");
@@ -103,6 +150,21 @@ void check_consistent(const Model& model) {
     for (const auto& [thresholds, levels] : curves) {
       require(!thresholds.empty() && levels.size() == thresholds.size() + 1, "thresholds");
     }
+  }
+}
+
+/// What generating relies on to stay inside its arrays.
+void check_consistent(const Model& model) {
+  for (const ChannelStatistics& channel : model.images.channels) {
+    require(channel.levels.size() >= 2 && channel.levels.size() == channel.shares.size() &&
+                std::ranges::min(channel.shares) >= 0,
+            "histograms");
+  }
+  require(model.images.pores || !model.images.is_two_valued(), "phases");
+  if (model.solid) {
+    check_recipe(*model.solid, model);
+  } else {
+    check_rockflow(model);
   }
   for (const auto& [name, tensor] : model.weights) {
     if (std::ranges::all_of(tensor.values, [](float x) { return std::isfinite(x); })) continue;
@@ -120,12 +182,12 @@ std::int64_t Model::parameter_count() const {
 
 void save_model(const std::filesystem::path& path, const Model& model, Overwrite overwrite) {
   const std::string description =
-      nlohmann::json(model).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      description_of(model).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   write_safetensors(path,
                     {model.weights,
                      {{"format", "lithify"},
                       {"format_version", std::to_string(model_format_version)},
-                      {"engine", "rockflow"},
+                      {"engine", std::string(to_string(model.engine()))},
                       {"description", description},
                       {"crc32", checksum(description, model.weights)}}},
                     overwrite);
@@ -141,7 +203,8 @@ Model load_model(const std::filesystem::path& path) {
     throw InputError("{} has model format {}, but this Lithify reads up to {}. Upgrade Lithify",
                      path.string(), version, model_format_version);
   }
-  if (metadata["engine"] != "rockflow") {
+  const Engine engine = metadata["engine"] == "solid" ? Engine::solid : Engine::rockflow;
+  if (metadata["engine"] != to_string(engine)) {
     throw InputError("{} is for the engine '{}', which this Lithify lacks", path.string(),
                      metadata["engine"]);
   }
@@ -149,7 +212,7 @@ Model load_model(const std::filesystem::path& path) {
     if (version < 1 || metadata["crc32"] != checksum(metadata["description"], weights)) {
       throw InputError("its contents do not match its checksum");
     }
-    auto model = nlohmann::json::parse(metadata["description"]).get<Model>();
+    Model model = model_from(nlohmann::json::parse(metadata["description"]), engine);
     model.weights = std::move(weights);
     check_consistent(model);
     return model;

@@ -5,18 +5,6 @@
 #include "lithify/core/parallel.h"
 
 namespace lithify {
-namespace {
-
-/// std::lower_bound without its branches, which noisy fields would keep mispredicting.
-std::int64_t count_below(const std::vector<float>& thresholds, float field) {
-  std::int64_t first = 0;
-  for (std::int64_t count = std::ssize(thresholds); count > 1; count -= count / 2) {
-    first += thresholds[first + count / 2] < field ? count / 2 : 0;
-  }
-  return first + (thresholds[first] < field ? 1 : 0);
-}
-
-}  // namespace
 
 ToneCurve match_shares(const Image& fields, std::int64_t channel, const std::vector<double>& levels,
                        const std::vector<double>& shares) {
@@ -51,7 +39,7 @@ Image apply_tone(const Image& fields, const std::vector<ToneCurve>& curves, Data
       for (std::size_t c = 0; c < curves.size(); ++c) {
         const ToneCurve& curve = curves[c];
         for (std::size_t i = c; i < field.size(); i += curves.size()) {
-          values[i] = static_cast<T>(curve.levels[count_below(curve.thresholds, field[i])]);
+          values[i] = static_cast<T>(curve.level_at(field[i]));
         }
       }
     });

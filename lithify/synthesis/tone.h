@@ -12,6 +12,16 @@ namespace lithify {
 struct ToneCurve {
   std::vector<float> thresholds;  ///< Ascending.
   std::vector<double> levels;     ///< One more: level i is for fields above i thresholds.
+
+  /// std::lower_bound without its branches, which noisy fields would keep mispredicting.
+  double level_at(float field) const {
+    if (thresholds.empty()) return levels.front();
+    std::int64_t first = 0;
+    for (std::int64_t count = std::ssize(thresholds); count > 1; count -= count / 2) {
+      first += thresholds[first + count / 2] < field ? count / 2 : 0;
+    }
+    return levels[first + (thresholds[first] < field ? 1 : 0)];
+  }
 };
 
 /// The curve that gives each level its share of one channel of `fields`.

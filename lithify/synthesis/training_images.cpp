@@ -15,7 +15,7 @@ void check_alike(const std::vector<NamedImage>& images) {
   const NamedImage& first = images.front();
   const NamedImage* scaled = nullptr;
   for (const NamedImage& next : images) {
-    const auto& [name, image] = next;
+    const auto& [name, image, plane] = next;
     if (image.type() != first.image.type() || image.channels() != first.image.channels()) {
       throw InputError(
           "{} has {} channel(s) of {}, but {} has {} of {}. Images of one rock must be saved alike",
@@ -38,7 +38,7 @@ void check_alike(const std::vector<NamedImage>& images) {
 }
 
 void check_size(const std::vector<NamedImage>& images, std::int64_t patch, std::int64_t factor) {
-  for (const auto& [name, image] : images) {
+  for (const auto& [name, image, plane] : images) {
     const Shape size{1, image.shape().y / factor, image.shape().x / factor};
     if (std::min(size.y, size.x) >= patch) continue;
     throw InputError("{} is {} pixels{}, smaller than the model's patch of {} x {}", name,
@@ -48,7 +48,7 @@ void check_size(const std::vector<NamedImage>& images, std::int64_t patch, std::
 }
 
 void check_shows_rock(const NamedImage& named, const TrainingImages& input) {
-  const auto& [name, image] = named;
+  const auto& [name, image, plane] = named;
   const bool is_single = image.channels() == 1;
   const bool are_modalities = !input.channel_names.empty();
   if (!is_single && (input.pore_rule.pore || input.pore_rule.threshold)) {
@@ -80,7 +80,7 @@ void check_same_two_values(const std::vector<NamedImage>& images) {
                   : "more than two values";
   };
   const auto expected = two_values(images.front().image);
-  for (const auto& [name, image] : images) {
+  for (const auto& [name, image, plane] : images) {
     if (const auto found = two_values(image); found != expected) {
       throw InputError("{} has {}, but {} has {}. Images of one rock must be saved alike", name,
                        describe(found), images.front().name, describe(expected));

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "lithify/core/monitor.h"
+#include "lithify/core/plane.h"
 #include "lithify/image/segmentation.h"
 
 namespace lithify {
 
 struct NamedImage {
-  std::string name;  ///< For messages.
-  Image image;       ///< A 2D image, or a stack of them.
+  std::string name;              ///< For messages.
+  Image image;                   ///< A 2D image, or a stack of them.
+  std::optional<Plane> plane{};  ///< In which it was cut, if known of all the images.
 };
 
 /// The images of one rock, as the user gives them.

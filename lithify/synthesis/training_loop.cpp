@@ -34,12 +34,12 @@ bool evaluation_is_due(std::int64_t steps_since, double progress_since) {
 
 }  // namespace
 
-TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Schedule& schedule,
+TrainingResult run_training(const TrainingTask& task, const Schedule& schedule,
                             const Monitor& monitor) {
   const Stopwatch clock;
-  TrainingResult best{.weights = trainer.weights(),
+  TrainingResult best{.weights = task.weights(),
                       .held_out_loss = std::numeric_limits<double>::infinity()};
-  double latest_loss = task.held_out_loss(best.weights);
+  double latest_loss = task.is_judged_on_the_way ? task.held_out_loss(best.weights) : HUGE_VAL;
   const double worst_sound_loss = latest_loss + 1;
   std::vector<double> step_seconds;
   double rate = schedule.rate;
@@ -51,8 +51,7 @@ TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Sc
   while (progress < 1) {
     monitor.report({"Training", progress, task.describe(latest_loss)});
     const Stopwatch step_clock;
-    const double loss =
-        trainer.step(task.batch(best.steps), rate * rate_factor(best.steps, progress));
+    const double loss = task.step(best.steps, rate * rate_factor(best.steps, progress));
     step_seconds.push_back(step_clock.seconds());
     ++best.steps;
     progress = schedule.seconds
@@ -61,12 +60,13 @@ TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Sc
     failed_steps = std::isfinite(loss) ? 0 : failed_steps + 1;
     bool diverged = failed_steps >= most_failed_steps_in_a_row;
 
-    const bool is_due = progress >= 1 || evaluation_is_due(best.steps - evaluated_at_step,
-                                                           progress - evaluated_at_progress);
+    const bool is_due = progress >= 1 || (task.is_judged_on_the_way &&
+                                          evaluation_is_due(best.steps - evaluated_at_step,
+                                                            progress - evaluated_at_progress));
     if (is_due && !diverged) {
       evaluated_at_step = best.steps;
       evaluated_at_progress = progress;
-      Tensors weights = trainer.weights();
+      Tensors weights = task.weights();
       latest_loss = task.held_out_loss(weights);
       // Overfitting also raises the held-out loss, but not the training loss.
       diverged = !(latest_loss < worst_sound_loss) && !(loss < worst_sound_loss);
@@ -77,7 +77,7 @@ TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Sc
     }
     if (!diverged) continue;
     if (++best.recoveries > most_recoveries) give_up(schedule);
-    trainer.restore(best.weights);
+    task.restore(best.weights);
     rate /= 4;
     failed_steps = 0;
     monitor.note(

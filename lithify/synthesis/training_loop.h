@@ -6,7 +6,7 @@
 #include <string>
 
 #include "lithify/core/monitor.h"
-#include "lithify/synthesis/backend.h"
+#include "lithify/io/safetensors.h"
 
 namespace lithify {
 
@@ -19,9 +19,14 @@ struct Schedule {
 
 /// What an engine gives the loop.
 struct TrainingTask {
-  std::function<Image(std::int64_t step)> batch;
+  /// Returns the loss before the step, which is not finite if the step failed.
+  std::function<double(std::int64_t step, double rate)> step;
+  std::function<Tensors()> weights;
+  std::function<void(const Tensors& weights)> restore;
+  /// Of the current weights.
   std::function<double(const Tensors& weights)> held_out_loss;
   std::function<std::string(double loss)> describe;
+  bool is_judged_on_the_way = true;  ///< Otherwise only at the end, as suits a brief trial.
 };
 
 struct TrainingResult {
@@ -34,7 +39,7 @@ struct TrainingResult {
 
 /// When the loss stops being finite or ends up far worse than at the start, goes back to the best
 /// weights and lowers the rate. Throws std::runtime_error if that never gives sound weights.
-TrainingResult run_training(Trainer& trainer, const TrainingTask& task, const Schedule& schedule,
+TrainingResult run_training(const TrainingTask& task, const Schedule& schedule,
                             const Monitor& monitor = {});
 
 }  // namespace lithify

@@ -22,20 +22,21 @@ bool differ(double a, double b, double tolerance) {
   return std::abs(a - b) > tolerance * std::max(a, b);
 }
 
-std::vector<Image> spaced_slices(const std::vector<NamedImage>& images, const Monitor& monitor) {
+void take_spaced_slices(const std::vector<NamedImage>& images, TrainingSet& set,
+                        const Monitor& monitor) {
   std::int64_t pixels = 0;
-  for (const auto& [name, image] : images) pixels += image.shape().size();
+  for (const auto& [name, image, plane] : images) pixels += image.shape().size();
   const std::int64_t spacing = divide_up(pixels, most_pixels);
-  std::vector<Image> chosen;
-  for (const auto& [name, image] : images) {
+  for (const auto& [name, image, plane] : images) {
     if (spacing == 1 || image.shape().z == 1) {
-      chosen.push_back(image);
-      continue;
+      set.images.push_back(image);
+    } else {
+      monitor.note(std::format("{} is large, so 1 slice in {} is used", name, spacing));
+      for (std::int64_t z = 0; z < image.shape().z; z += spacing)
+        set.images.push_back(image.slice(z));
     }
-    monitor.note(std::format("{} is large, so 1 slice in {} is used", name, spacing));
-    for (std::int64_t z = 0; z < image.shape().z; z += spacing) chosen.push_back(image.slice(z));
+    set.planes.resize(set.images.size(), plane.value_or(Plane::xy));
   }
-  return chosen;
 }
 
 std::vector<ChannelStatistics> describe_channels(const std::vector<Image>& images,
@@ -127,20 +128,14 @@ void find_pores(TrainingSet& set, const PoreRule& rule) {
   }
 }
 
-Symmetries find_symmetries(const TrainingSet& set, const Monitor& monitor) {
+Symmetries find_symmetries(const TrainingSet& set, bool has_planes) {
   const std::int64_t lag = std::max(1L, std::lround(set.statistics.correlation_length / 2));
   const auto along = [&](std::int64_t y, std::int64_t x) {
     return variogram(set.images, {.y = y * lag, .x = x * lag}, set.statistics.deviations());
   };
   constexpr double tolerance = 0.1;
-  const Symmetries symmetries{.mirror = !differ(along(1, 1), along(1, -1), tolerance),
-                              .transpose = !differ(along(1, 0), along(0, 1), tolerance)};
-  if (!symmetries.mirror || !symmetries.transpose) {
-    monitor.note(
-        "the images have a preferred direction. Slices keep it, and along z the rock is assumed to "
-        "vary like the mean of y and x");
-  }
-  return symmetries;
+  return {.mirror = !differ(along(1, 1), along(1, -1), tolerance),
+          .transpose = !has_planes && !differ(along(1, 0), along(0, 1), tolerance)};
 }
 
 /// The rock is taken to be isotropic, so slices lie one pixel apart.
@@ -160,8 +155,7 @@ TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
 
   TrainingSet set;
   ImageStatistics& statistics = set.statistics;
-  set.images =
-      spaced_slices(checked_images(input, patch, downsample.value_or(1), monitor), monitor);
+  take_spaced_slices(checked_images(input, patch, downsample.value_or(1), monitor), set, monitor);
   statistics.channels = describe_channels(set.images, input);
   note_unlike_images(set, monitor);
   statistics.downsample = downsample ? *downsample : choose_downsample(set, patch, monitor);
@@ -181,12 +175,9 @@ TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
   statistics.voxel_size = generated_voxel_size(set.images);
   statistics.correlation_length = correlation_length(set.images, statistics.deviations());
   statistics.roughness = in_plane_variogram(set.images, 1, statistics.deviations());
-  set.symmetries = find_symmetries(set, monitor);
+  set.symmetries = find_symmetries(set, input.images.front().plane.has_value());
   const bool has_labels = !statistics.is_two_valued() &&
                           std::ranges::any_of(statistics.channels, &ChannelStatistics::has_labels);
-  if (has_labels) {
-    monitor.note("labels are modelled as gray levels, so middle ones tend to coat the others");
-  }
   const bool has_rule = input.pore_rule.pore || input.pore_rule.threshold;
   if (statistics.channels.size() == 1 && (has_rule || !has_labels))
     find_pores(set, input.pore_rule);

@@ -20,7 +20,8 @@ struct Symmetries {
 
 struct TrainingSet {
   std::vector<Image> images;
-  std::vector<Mask> pores;  ///< For each image, where statistics.pores is known.
+  std::vector<Plane> planes;  ///< For each image.
+  std::vector<Mask> pores;    ///< For each image, where statistics.pores is known.
   ImageStatistics statistics;
   Symmetries symmetries;
 };

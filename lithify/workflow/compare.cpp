@@ -91,13 +91,20 @@ std::vector<std::string> find_warnings(const Comparison& comparison) {
 CompareResult compare(const std::filesystem::path& real,
                       const std::vector<std::filesystem::path>& synthetic,
                       const CompareOptions& options, const Monitor& monitor) {
+  if (options.report) check_is_no_input(*options.report, std::span(&real, 1));
+  const OpenSample sample = open_sample(real, options.sample, monitor);
+  return compare(Rock{real.string(), sample.source, sample.kind, std::nullopt, {}, sample.notes},
+                 synthetic, options, monitor);
+}
+
+CompareResult compare(const Rock& real, const std::vector<std::filesystem::path>& synthetic,
+                      const CompareOptions& options, const Monitor& monitor) {
   if (options.transport) check(*options.transport);
   if (options.report) {
-    check_is_no_input(*options.report, std::span(&real, 1));
     check_is_no_input(*options.report, synthetic);
     check_output(*options.report, options.overwrite);
   }
-  CompareResult result{.report = options.report};
+  CompareResult result{.notes = real.notes, .report = options.report};
   Monitor noting = monitor;
   noting.on_note = [&](const std::string& note) {
     result.notes.push_back(note);

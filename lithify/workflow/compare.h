@@ -47,6 +47,10 @@ CompareResult compare(const std::filesystem::path& real,
                       const std::vector<std::filesystem::path>& synthetic,
                       const CompareOptions& options = {}, const Monitor& monitor = {});
 
+/// Likewise for a real rock that is already open. Of `options.sample`, only the channel is used.
+CompareResult compare(const Rock& real, const std::vector<std::filesystem::path>& synthetic,
+                      const CompareOptions& options = {}, const Monitor& monitor = {});
+
 std::string to_json(const CompareResult& result);
 
 }  // namespace lithify

@@ -15,10 +15,20 @@ using Labels = std::vector<ValueCount>;
 
 const VoxelSize& voxel_size_of(const Rock& rock) { return rock.values.layout().voxel_size; }
 
+template <class Change>
+void change_images(Rock& rock, Change change) {
+  rock.values = change(rock.values);
+  for (const Axis axis : all_axes) {
+    if (auto& view = rock.views[axis]) view = change(*view);
+  }
+}
+
 void set_voxel_size(Rock& rock, const VoxelSize& size) {
-  rock.values = rock.values.map([size](Image slab) {
-    slab.set_voxel_size(size);
-    return slab;
+  change_images(rock, [&](const ImageSource& source) {
+    return source.map([size](Image slab) {
+      slab.set_voxel_size(size);
+      return slab;
+    });
   });
 }
 
@@ -73,7 +83,9 @@ void reduce_sections(Rock& real, const Rock& synthetic, std::optional<std::int64
   const std::int64_t factor =
       given.value_or(pixel && voxel ? std::max(1L, std::lround(*voxel / *pixel)) : 1);
   if (factor == 1) return;
-  real.values = downsample(real.values.read_all(monitor), factor);
+  change_images(real, [&](const ImageSource& source) {
+    return downsample(source.read_all(monitor), factor);
+  });
   monitor.note(
       std::format("{} is reduced {} times, to the scale of the synthetic rock", real.name, factor));
 }
@@ -160,12 +172,11 @@ PoreValues synthetic_pores(const Rock& rock, std::optional<PoreValues> shared, c
 
 }  // namespace
 
-ComparedRocks open_rocks(const std::filesystem::path& real_path,
+ComparedRocks open_rocks(const Rock& given,
                          const std::vector<std::filesystem::path>& synthetic_paths,
                          const CompareOptions& options, const Monitor& monitor) {
   if (synthetic_paths.empty()) throw InputError("there is no synthetic volume to compare");
-  const OpenSample sample = open_sample(real_path, options.sample, monitor);
-  ComparedRocks rocks{{real_path.string(), sample.source, sample.kind}};
+  ComparedRocks rocks{given};
   auto& [real, synthetic, profile] = rocks;
   for (const auto& path : synthetic_paths)
     synthetic.push_back(open_synthetic(path, options, monitor));

@@ -11,9 +11,9 @@ struct ComparedRocks {
   ProfileOptions profile{};
 };
 
-/// Opens the files, and settles their scale and their pores. What is assumed goes to the monitor.
-ComparedRocks open_rocks(const std::filesystem::path& real,
-                         const std::vector<std::filesystem::path>& synthetic,
+/// Opens the synthetic files, and settles the scale and the pores of all the rocks. What is assumed
+/// goes to the monitor.
+ComparedRocks open_rocks(const Rock& real, const std::vector<std::filesystem::path>& synthetic,
                          const CompareOptions& options, const Monitor& monitor);
 
 }  // namespace lithify

@@ -7,16 +7,28 @@
 #include <vector>
 
 #include "lithify/core/monitor.h"
+#include "lithify/core/region.h"
 #include "lithify/synthesis/device.h"
 #include "lithify/synthesis/rockflow/sampling.h"
 
 namespace lithify {
 
+/// What only the solid engine can do.
+struct SolidOptions {
+  std::optional<Region> region{};  ///< Of the endless volume. Open axes are those of the shape.
+  bool is_periodic = false;
+  std::optional<double> porosity{};
+  std::optional<std::filesystem::path> through{};  ///< A section for the middle slice.
+
+  bool operator==(const SolidOptions&) const = default;
+};
+
 struct GenerateOptions {
-  Shape shape{200, 200, 200};
+  std::optional<Shape> shape{};  ///< Otherwise 200 a side, or as wide as the section of `through`.
   std::int64_t count = 1;  ///< Several volumes are numbered: rock-1.tif, rock-2.tif and so on.
   std::uint64_t seed = 0;  ///< Volume i of a seed is the same whatever the count.
   rockflow::SamplingOptions sampling{};
+  SolidOptions solid{};
   std::optional<VoxelSize> voxel_size{};           ///< Replaces the model's.
   std::optional<std::filesystem::path> preview{};  ///< A PNG picture of the first volume.
   Hardware hardware{};
@@ -26,11 +38,15 @@ struct GenerateOptions {
 struct GenerateResult {
   std::vector<std::filesystem::path> files;
   ImageLayout layout;
-  rockflow::Sampling sampling;
+  std::optional<rockflow::Sampling> sampling;  ///< Of RockFlow.
+  std::optional<std::int64_t> through_z;       ///< The slice of the whole volume that is real.
   Hardware hardware;
   std::int64_t undefined_voxels = 0;  ///< Came out NaN or infinite, and were replaced by mid-gray.
   double seconds = 0;
 };
+
+/// The names that `count` volumes get.
+std::vector<std::filesystem::path> numbered(const std::filesystem::path& file, std::int64_t count);
 
 /// Streams volumes to TIFF or .npy files. Each appears whole or not at all, and all the names are
 /// checked before the first is begun.

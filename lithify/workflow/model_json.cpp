@@ -4,24 +4,51 @@
 
 namespace lithify {
 
-Json json_of(const Model& model) {
-  const ImageStatistics& images = model.images;
+namespace {
+
+Json rockflow_json(const Model& model) {
   const rockflow::Architecture& architecture = model.settings.architecture;
-  Json names = Json::array();
-  for (const ChannelStatistics& channel : images.channels) names.push_back(channel.name);
   Json processes = Json::array();
   for (const auto& [length, deviation] : model.calibration.processes) {
     processes.push_back({{"length_voxels", length}, {"deviation", deviation}});
   }
   return {
-      {"engine", "rockflow"},
       {"preset", to_string(model.settings.preset)},
       {"levels", architecture.levels},
       {"depth", architecture.depth},
       {"hidden", architecture.hidden},
       {"patch", model.settings.patch},
+      {"bits_per_dimension", model.training.bits_per_dimension},
+      {"held_out", model.training.is_held_out},
+      {"processes", processes},
+  };
+}
+
+Json solid_json(const solid::Recipe& recipe) {
+  const auto& [grain, flatness, stretch] = recipe.scales;
+  Json phases = Json::array();
+  for (const solid::Phase& phase : recipe.phases)
+    phases.push_back({{"centre", phase.centre}, {"share", phase.share}});
+  return {{"grain_voxels", grain},
+          {"flatness", flatness},
+          {"stretch", {stretch.z, stretch.y, stretch.x}},
+          {"phases", phases},
+          {"mismatch", recipe.fit.mismatch},
+          {"variogram_error", recipe.fit.variogram_error},
+          {"surface_error", recipe.fit.surface_error},
+          {"is_poor", recipe.fit.is_poor()}};
+}
+
+}  // namespace
+
+Json json_of(const Model& model) {
+  const ImageStatistics& images = model.images;
+  Json names = Json::array();
+  for (const ChannelStatistics& channel : images.channels) names.push_back(channel.name);
+  Json json{
+      {"engine", to_string(model.engine())},
       {"parameters", model.parameter_count()},
-      {"channels", architecture.channels},
+      {"channels", images.channels.size()},
       {"channel_names", names},
       {"dtype", to_string(images.type)},
       {"voxel_size_um", json_of(images.voxel_size)},
@@ -33,10 +60,9 @@ Json json_of(const Model& model) {
       {"correlation_length_voxels", images.correlation_length},
       {"seed", model.training.seed},
       {"steps", model.training.steps},
-      {"bits_per_dimension", model.training.bits_per_dimension},
-      {"held_out", model.training.is_held_out},
-      {"processes", processes},
   };
+  json.update(model.solid ? solid_json(*model.solid) : rockflow_json(model));
+  return json;
 }
 
 Json json_of(const Hardware& hardware) {

@@ -7,6 +7,7 @@
 #include "lithify/core/error.h"
 #include "lithify/core/words.h"
 #include "lithify/io/label_tiff.h"
+#include "lithify/io/output_folder.h"
 #include "lithify/io/table_writer.h"
 #include "lithify/report/pore_report.h"
 
@@ -82,24 +83,8 @@ void write_labels(OutputFile& file, std::span<const PoreSection> stack, std::int
 
 void check_pore_files(const std::vector<fs::path>& inputs, const fs::path& folder,
                       Overwrite overwrite) {
-  std::error_code ignored;
-  if (!fs::exists(folder, ignored)) {
-    // The folders to be made must be allowed in the nearest one that exists.
-    fs::path first_new = folder;
-    while (first_new.has_parent_path() && !fs::exists(first_new.parent_path(), ignored)) {
-      first_new = first_new.parent_path();
-    }
-    check_output(first_new, overwrite);
-    return;
-  }
-  if (!fs::is_directory(folder, ignored)) {
-    throw InputError("{} is a file. Give a folder for the results", folder.string());
-  }
-  for (const std::string& name :
-       file_names(inputs.size() - std::ranges::count_if(inputs, is_table_file))) {
-    check_is_no_input(folder / name, inputs);
-    check_output(folder / name, overwrite);
-  }
+  const Texts names = file_names(inputs.size() - std::ranges::count_if(inputs, is_table_file));
+  check_output_folder(folder, {names.begin(), names.end()}, inputs, overwrite);
 }
 
 void write_pore_files(const PoresResult& result, const fs::path& folder, Overwrite overwrite,

@@ -29,6 +29,8 @@ void match_order(std::vector<Modality>& modalities,
 
 ScoreResult score(const Model& model, const TrainingInputs& inputs, const ScoreOptions& options,
                   const Monitor& monitor) {
+  if (model.solid)
+    throw InputError("only a rockflow model gives a likelihood. Train one with --engine rockflow");
   TrainingInputs ordered = inputs;
   match_order(ordered.modalities, model.images.channels);
   return {rockflow::score(model, load_training_images(ordered, monitor), options.device,

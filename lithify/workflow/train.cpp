@@ -3,43 +3,59 @@
 #include "lithify/core/stopwatch.h"
 #include "lithify/io/volume_writer.h"
 #include "lithify/report/pictures.h"
+#include "lithify/synthesis/solid/training.h"
 #include "lithify/workflow/model_json.h"
 
 namespace lithify {
 namespace {
+
+Engine choose_engine(const TrainOptions& options) {
+  const bool is_for_rockflow = options.rockflow != rockflow::TrainingOptions();
+  if (is_for_rockflow && options.engine == Engine::solid) {
+    throw InputError(
+        "--preset, --levels, --depth, --hidden, --patch, --batch and --rate are for --engine "
+        "rockflow");
+  }
+  return options.engine.value_or(is_for_rockflow ? Engine::rockflow : Engine::solid);
+}
+
+}  // namespace
 
 std::filesystem::path samples_beside(std::filesystem::path file) {
   if (file.extension() == ".lithify") file.replace_extension();
   return file += ".samples.png";
 }
 
-std::vector<std::filesystem::path> paths_of(const TrainingInputs& inputs) {
-  std::vector<std::filesystem::path> paths = inputs.images;
-  for (const Modality& modality : inputs.modalities) paths.push_back(modality.path);
-  return paths;
+TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& file,
+                  const TrainOptions& options, const Monitor& monitor) {
+  check_is_no_input(file, inputs.paths());
+  check_output(file, options.overwrite);
+  return train(load_training_images(inputs, monitor), file, options, monitor);
 }
 
-}  // namespace
-
-TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& file,
-                  rockflow::TrainingOptions options, Overwrite overwrite, const Monitor& monitor) {
+TrainResult train(const TrainingImages& images, const std::filesystem::path& file,
+                  TrainOptions options, const Monitor& monitor) {
   const Stopwatch clock;
+  const Engine engine = choose_engine(options);
+  const Overwrite overwrite = options.overwrite;
   const auto samples = samples_beside(file);
-  check_is_no_input(file, paths_of(inputs));
   check_output(file, overwrite);
   check_output(samples, overwrite);
-  const TrainingImages images = load_training_images(inputs, monitor);
 
   const bool had_samples = std::filesystem::exists(samples);
   bool has_drawn = false;
-  options.on_samples = [&, also = options.on_samples](const Image& real, const Image& generated) {
+  options.plan.on_samples = [&, also = options.plan.on_samples](const Image& real,
+                                                                const Image& generated) {
     write_image(samples, draw_comparison(real, generated), Overwrite::yes);
-    if (!has_drawn) monitor.note(std::format("samples appear in {}", samples.string()));
+    if (!has_drawn && engine == Engine::rockflow)
+      monitor.note(std::format("samples appear in {}", samples.string()));
     has_drawn = true;
     if (also) also(real, generated);
   };
   try {
-    rockflow::Trained trained = rockflow::train(images, options, monitor);
+    Trained trained = engine == Engine::solid
+                          ? solid::train(images, options.plan, monitor)
+                          : rockflow::train(images, options.plan, options.rockflow, monitor);
     save_model(file, trained.model, overwrite);
     return {file, samples, std::move(trained), clock.seconds()};
   } catch (...) {

@@ -68,14 +68,34 @@ Modality parse_modality(std::string_view text) {
   return {std::string(text.substr(0, equals)), text.substr(equals + 1)};
 }
 
+std::vector<std::filesystem::path> TrainingInputs::paths() const {
+  std::vector<std::filesystem::path> all = images;
+  for (const Modality& modality : modalities) all.push_back(modality.path);
+  for (const View& view : views) all.push_back(view.path);
+  return all;
+}
+
 TrainingImages load_training_images(const TrainingInputs& inputs, const Monitor& monitor) {
-  if (inputs.images.empty() == inputs.modalities.empty()) {
-    throw InputError("give either images, or a --modality NAME=PATH for each aligned file");
+  const std::array are_missing{inputs.images.empty(), inputs.modalities.empty(),
+                               inputs.views.empty()};
+  if (std::ranges::count(are_missing, false) != 1) {
+    throw InputError(
+        "give either images, or a --modality NAME=PATH for each aligned file, or --xy, --xz and "
+        "--yz");
   }
   if (!inputs.modalities.empty()) return load_modalities(inputs, monitor);
   TrainingImages result{.images = {}, .pore_rule = inputs.pore_rule};
   for (const std::filesystem::path& path : inputs.images) {
     result.images.emplace_back(path.string(), load_slices(path, inputs.sample, monitor));
+  }
+  for (const auto& [plane, path] : inputs.views) {
+    const Image image = load_slices(path, inputs.sample, monitor);
+    const auto [z, y, x] = image.voxel_size();
+    if (y && x && !is_same_length(*y, *x)) {
+      throw InputError("{} has pixels of {:.4g} by {:.4g} um, but views need square ones",
+                       path.string(), *y, *x);
+    }
+    result.images.emplace_back(path.string(), image, plane);
   }
   return result;
 }

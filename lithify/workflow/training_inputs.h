@@ -19,12 +19,21 @@ struct Modality {
 /// Reads "NAME=PATH". Throws InputError for anything else.
 Modality parse_modality(std::string_view text);
 
-/// The files that a model learns from or is scored on: either images or modalities.
+/// Images whose plane is known.
+struct View {
+  Plane plane;
+  std::filesystem::path path;
+};
+
+/// The files that a model learns from or is scored on: images, modalities or views.
 struct TrainingInputs {
   std::vector<std::filesystem::path> images{};  ///< Each a 2D image, a stack or a folder.
   std::vector<Modality> modalities{};           ///< These become the channels of one image.
+  std::vector<View> views{};
   SampleOptions sample{};
   PoreRule pore_rule{};
+
+  std::vector<std::filesystem::path> paths() const;
 };
 
 /// Throws InputError if a file cannot be read, or if modalities are not aligned.

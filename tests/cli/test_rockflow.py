@@ -268,7 +268,7 @@ def test_labels_keep_their_values_and_strays_are_merged(lithify, generate, refus
 
 def test_berea_keeps_its_porosity_and_isotropy(lithify, generate, shared, tmp_path):
     slices = shared / "data/berea-slices.tif"
-    lithify("train", slices, "-o", tmp_path / "m", "--steps", 600)
+    lithify("train", slices, "-o", tmp_path / "m", "--engine", "rockflow", "--steps", 600)
     volumes = [generate(tmp_path / "m", 200, "--seed", seed) == 0 for seed in range(8)]
     real = tifffile.imread(slices) == 0
     assert np.mean(volumes) == pytest.approx(real.mean(), rel=0.03)

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "lithify/core/parallel.h"
+#include "lithify/synthesis/backend.h"
 #include "lithify/synthesis/patch_sampler.h"
 #include "lithify/synthesis/rockflow/encoding.h"
 #include "lithify/synthesis/training_loop.h"
@@ -91,16 +92,16 @@ TEST(Encoding, ThePapersIsAClampAndABlur) {
 }
 
 /// Its one weight counts its sound steps, and a rate above `limit` ruins it.
-class FragileTrainer : public Trainer {
+class FragileTrainer {
  public:
   explicit FragileTrainer(double limit) : limit_(limit) {}
 
-  double step(const Image& /*batch*/, double rate) override {
+  double step(double rate) {
     weight_ += rate > limit_ ? std::numeric_limits<float>::quiet_NaN() : 1;
     return -weight_;
   }
-  Tensors weights() const override { return {{"weight", {{1}, {weight_}}}}; }
-  void restore(const Tensors& weights) override { weight_ = weights.at("weight").values[0]; }
+  Tensors weights() const { return {{"weight", {{1}, {weight_}}}}; }
+  void restore(const Tensors& weights) { weight_ = weights.at("weight").values[0]; }
 
  private:
   double limit_;
@@ -111,10 +112,12 @@ TrainingResult train_fragile(double limit, const std::function<double(double)>& 
                              const Monitor& monitor = {}) {
   FragileTrainer trainer(limit);
   const TrainingTask task{
-      .batch = [](std::int64_t) { return Image(); },
+      .step = [&](std::int64_t, double rate) { return trainer.step(rate); },
+      .weights = [&] { return trainer.weights(); },
+      .restore = [&](const Tensors& weights) { trainer.restore(weights); },
       .held_out_loss = [&](const Tensors& weights) { return loss(weights.at("weight").values[0]); },
       .describe = [](double) { return ""; }};
-  return run_training(trainer, task, {.steps = 1000, .rate = 1}, monitor);
+  return run_training(task, {.steps = 1000, .rate = 1}, monitor);
 }
 
 TEST(TrainingLoop, RecoversFromALossThatIsNotFinite) {
@@ -179,9 +182,8 @@ TEST(RockFlow, ATinyModelLearnsTheEntropyOfAMarkovImage) {
   };
   const double entropy = (bits(deviation) + (patch - 1) * bits(innovation)) / patch;
 
-  const rockflow::Trained trained = rockflow::train(
-      {{{"rows", image}}},
-      {.steps = 400, .downsample = 1, .levels = 2, .depth = 2, .hidden = 16, .patch = patch});
+  const Trained trained = rockflow::train({{{"rows", image}}}, {.steps = 400, .downsample = 1},
+                                          {.levels = 2, .depth = 2, .hidden = 16, .patch = patch});
   EXPECT_GT(bits(deviation), entropy + 1.5);  // where an untrained model starts
   EXPECT_GT(trained.model.training.bits_per_dimension, entropy - 0.03);
   EXPECT_LT(trained.model.training.bits_per_dimension, entropy + 0.15);

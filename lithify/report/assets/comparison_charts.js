@@ -1,7 +1,10 @@
 "use strict";
 // Box plots and curves. Entries with the same key, one for each plane, share a chart.
 
-const SERIES_COLOURS = { real: "#1f4e86", synthetic: "#d9730d", xy: "#d9730d", xz: "#2a9d8f", yz: "#9b5de5" };
+const SERIES_COLOURS = {
+  real: "#1f4e86", "real xy": "#7a3f04", "real xz": "#12524a", "real yz": "#4b1d82",
+  synthetic: "#d9730d", xy: "#d9730d", xz: "#2a9d8f", yz: "#9b5de5",
+};
 const VERDICTS = ["prediction", "matches", "close", "uncertain", "differs"];
 
 function groupBy(items, field) {
@@ -12,7 +15,9 @@ function groupBy(items, field) {
 
 /** [name, data] for the real rock and for each synthetic side that has any. */
 function seriesOf(entries) {
-  const series = [["real", entries[0].real], ...entries.map((entry) => [entry.plane ?? "synthetic", entry.synthetic])];
+  const hasViews = entries.some((entry) => JSON.stringify(entry.real) !== JSON.stringify(entries[0].real));
+  const real = hasViews ? entries.map((entry) => [`real ${entry.plane}`, entry.real]) : [["real", entries[0].real]];
+  const series = [...real, ...entries.map((entry) => [entry.plane ?? "synthetic", entry.synthetic])];
   return series.filter(([, data]) => data);
 }
 

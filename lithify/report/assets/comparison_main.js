@@ -69,7 +69,7 @@ function showVerdicts({ properties, pieces, real }) {
     (isVolume ? `${describe(pieces.synthetic)} synthetic ones. ` : `${describe(pieces.synthetic_sections)} in each plane of the synthetic rock. `) +
     (isVolume
       ? "A spread is the standard deviation between the real pieces, and at least 1%. "
-      : "A spread is a third of the standard deviation between the real pieces, and at least 2% in xy and 6% in the other planes. ") +
+      : "A spread is a third of the standard deviation between the real pieces, and at least 2% in their own plane and 6% in others. ") +
     "Means within one spread match, and within two are close. " +
     "Beyond that they differ, or are uncertain if there are too few pieces to rule out chance. " +
     (!isVolume && pieces.synthetic ? `The predictions come from blocks, ${describe(pieces.synthetic)} voxels; nothing here checks them.` : "");

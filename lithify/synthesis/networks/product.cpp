@@ -130,7 +130,7 @@ HWY_NOINLINE void multiply(const Factors factors, const Target target, std::int6
 }
 
 void float32_product(const Matrix& left, const Matrix& right, Matrix& result, Finish finish) {
-  multiply(Float32Factors{left.row(0), right.row(0), right.rows()}, {result, finish});
+  multiply(Float32Factors{left.row(0), right.row(0), left.columns()}, {result, finish});
 }
 
 void int16_product(const RoundedMatrix& left, const RoundedMatrix& right, std::int64_t terms,

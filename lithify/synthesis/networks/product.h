@@ -23,6 +23,7 @@ struct Finish {
   const float* operand = nullptr;
 };
 
+/// Rows of `right` beyond the columns of `left` are ignored.
 void multiply_float32(const Matrix& left, const Matrix& right, Matrix& result, Finish finish);
 
 /// `terms` is the length of each sum.

@@ -104,7 +104,11 @@ Image Encoding::with_noise(const Image& fields, RandomKey key) const {
   const std::span<const float> clean = fields.values<float>();
   const std::span<float> values = noisy.values<float>();
   const bool is_gaussian = kind_ == Kind::distance;
-  (is_gaussian ? fill_normal : fill_uniform)(values, key);
+  if (is_gaussian) {
+    fill_normal(values, key);
+  } else {
+    fill_uniform(values, key);
+  }
   for (std::size_t c = 0; c < steps_.size(); ++c) {
     const float centre = is_gaussian ? 0 : 0.5F;
     const float scale = is_gaussian ? distance_noise : static_cast<float>(steps_[c]);

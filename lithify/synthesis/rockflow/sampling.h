@@ -16,6 +16,8 @@ struct SamplingOptions {
   std::optional<double> temperature{};
   std::optional<double> median_radius{};
   std::optional<Tone> tone{};
+
+  bool operator==(const SamplingOptions&) const = default;
 };
 
 /// The compact preset is the smooth process with no filter, matched to the training

@@ -29,7 +29,7 @@ void assume_same_pore_value(TrainingImages& images, const ImageStatistics& model
 
 /// From the pixel sizes where both are known, and otherwise as for the model's own images.
 std::int64_t reduction(const TrainingImages& images, const ImageStatistics& model) {
-  for (const auto& [name, image] : images.images) {
+  for (const auto& [name, image, plane] : images.images) {
     const double pixel = image.voxel_size().x.value_or(0);
     const double wanted = model.voxel_size.x.value_or(0);
     if (pixel == 0 || wanted == 0) continue;

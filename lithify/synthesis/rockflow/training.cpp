@@ -18,7 +18,7 @@ namespace {
 enum Stream { initial_weights, patches, patch_noise, evaluation };
 
 Settings choose_settings(const TrainingOptions& options, std::int64_t channels) {
-  Settings settings = Settings::of(options.preset);
+  Settings settings = Settings::of(options.preset.value_or(Preset::compact));
   Architecture& architecture = settings.architecture;
   architecture.channels = channels;
   architecture.levels = options.levels.value_or(architecture.levels);
@@ -41,23 +41,13 @@ double pixels_per_step(const Settings& settings) {
   return static_cast<double>(settings.batch * settings.patch * settings.patch);
 }
 
-Schedule choose_schedule(const TrainingOptions& options, const Settings& settings) {
-  if (options.steps && options.minutes)
-    throw InputError("give either --steps or --minutes, not both");
+std::int64_t usual_steps(const Settings& settings) {
+  if (settings.preset == Preset::paper) return 10'000;
   // A count of operations rather than a time, so that a seed fixes the model.
   constexpr double default_multiply_adds = 3e12;
   const double affordable =
       default_multiply_adds / (settings.architecture.cost() * pixels_per_step(settings));
-  const std::int64_t usual = options.preset == Preset::paper
-                                 ? 10'000
-                                 : std::lround(std::clamp(affordable, 100.0, 10'000.0));
-  Schedule schedule{.steps = options.steps.value_or(usual), .rate = settings.rate};
-  check_range("--steps", schedule.steps, 1, 1'000'000'000);
-  if (options.minutes) {
-    check_range("--minutes", *options.minutes, 0.001, 1e6);
-    schedule.seconds = 0.87 * 60 * *options.minutes;  // the rest is for calibration
-  }
-  return schedule;
+  return std::lround(std::clamp(affordable, 100.0, 10'000.0));
 }
 
 /// What takes a tenth as long as the training did. A short run gets more, as far as that is cheap
@@ -77,17 +67,29 @@ Image random_slices(const Flow& flow, const ImageLayout& layout, RandomKey key) 
 
 }  // namespace
 
-Trained train(const TrainingImages& images, const TrainingOptions& options,
-              const Monitor& monitor) {
+Trained train(const TrainingImages& images, const TrainingPlan& plan,
+              const TrainingOptions& options, const Monitor& monitor) {
   const Settings settings =
       choose_settings(options, images.images.empty() ? 1 : images.images.front().image.channels());
-  const Schedule schedule = choose_schedule(options, settings);
+  const Schedule schedule = choose_schedule(plan, usual_steps(settings), settings.rate);
   const auto downsample =
-      options.preset == Preset::paper ? options.downsample.value_or(1) : options.downsample;
+      options.preset == Preset::paper ? plan.downsample.value_or(1) : plan.downsample;
   const TrainingSet set = make_training_set(images, settings.patch, downsample, monitor);
-  const Hardware hardware = backend().choose(options.hardware);
+  if (std::ranges::any_of(set.planes, [](Plane plane) { return plane != Plane::xy; })) {
+    throw InputError("--xz and --yz are for the solid engine: RockFlow learns only xy slices");
+  }
+  if (!set.symmetries.mirror || !set.symmetries.transpose) {
+    monitor.note(
+        "the images have a preferred direction. Slices keep it, and along z the rock is assumed to "
+        "vary like the mean of y and x");
+  }
+  if (!set.statistics.is_two_valued() &&
+      std::ranges::any_of(set.statistics.channels, &ChannelStatistics::has_labels)) {
+    monitor.note("labels are modelled as gray levels, so middle ones tend to coat the others");
+  }
+  const Hardware hardware = backend().choose(plan.hardware);
 
-  const RandomKey key(options.seed);
+  const RandomKey key(plan.seed);
   const Encoding encoding(set.statistics, settings.preset);
   const PatchSampler sampler(encoding.fields(set), settings.patch, set.symmetries);
   const auto draw = [&](std::int64_t count, std::int64_t step) {
@@ -99,13 +101,18 @@ Trained train(const TrainingImages& images, const TrainingOptions& options,
       is_held_out ? encoding.with_noise(sampler.held_out(), key[evaluation]) : draw(16, -1);
   const Image shown = draw(8, -2);
 
+  const auto trainer = backend().flow_trainer(settings.architecture, draw(settings.batch, 0),
+                                              key[initial_weights], hardware);
   const TrainingTask task{
-      .batch = [&](std::int64_t step) { return draw(settings.batch, step); },
+      .step = [&](std::int64_t step,
+                  double rate) { return trainer->step(draw(settings.batch, step), rate); },
+      .weights = [&] { return trainer->weights(); },
+      .restore = [&](const Tensors& weights) { trainer->restore(weights); },
       .held_out_loss =
           [&](const Tensors& weights) {
             const auto flow = backend().flow(settings.architecture, weights, hardware);
-            if (options.on_samples) {
-              options.on_samples(shown, random_slices(*flow, shown.layout(), key[evaluation][0]));
+            if (plan.on_samples) {
+              plan.on_samples(shown, random_slices(*flow, shown.layout(), key[evaluation][0]));
             }
             return flow->loss(test);
           },
@@ -114,12 +121,10 @@ Trained train(const TrainingImages& images, const TrainingOptions& options,
             return std::format("{:.3f} bits/dim{}", encoding.bits_per_dimension(loss),
                                is_held_out ? " held out" : "");
           }};
-  const auto trainer =
-      backend().flow_trainer(settings.architecture, task.batch(0), key[initial_weights], hardware);
-  TrainingResult result = run_training(*trainer, task, schedule, monitor);
+  TrainingResult result = run_training(task, schedule, monitor);
 
   Model model{.images = set.statistics,
-              .training = {options.seed, result.steps,
+              .training = {plan.seed, result.steps,
                            encoding.bits_per_dimension(result.held_out_loss), is_held_out},
               .settings = settings,
               .calibration = {},

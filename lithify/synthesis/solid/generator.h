@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "lithify/synthesis/device.h"
+#include "lithify/synthesis/model.h"
+#include "lithify/synthesis/solid/painter.h"
+
+namespace lithify::solid {
+
+class Passage;
+
+struct VolumeOptions {
+  std::optional<double> porosity{};  ///< On average, instead of the training images'.
+  Shape period{};                    ///< After which the volume repeats; 0 for never.
+  /// A real section at the model's scale, to lie at `through_z` with its corner at y = x = 0.
+  std::optional<Image> through{};
+  std::int64_t through_z = 0;
+};
+
+/// Throws InputError for a device or a precision that this engine does not use.
+void check_hardware(const Hardware& hardware);
+
+/// A model ready to give any part of the endless volume that a key defines. Its voxels do not
+/// depend on the part that is asked for, nor on the number of threads.
+class Generator {
+ public:
+  using Receiver = std::function<void(const Image& next_slices, double progress)>;
+
+  /// Throws InputError for options that the model cannot meet.
+  Generator(const Model& model, const VolumeOptions& options);
+  ~Generator();
+  Generator(const Generator&) = delete;
+  Generator& operator=(const Generator&) = delete;
+
+  /// In the training images' type and values.
+  Image part(const Box& box, RandomKey key) const;
+
+  /// Likewise, a few slices at a time.
+  void generate(const Box& box, RandomKey key, const Receiver& receive) const;
+
+ private:
+  void fill_block(const Box& block, RandomKey key, const Box& whole, Image& image) const;
+
+  Recipe recipe_;
+  ImageLayout layout_;
+  Painter painter_;
+  Shape period_;
+  std::unique_ptr<const Passage> passage_;
+};
+
+}  // namespace lithify::solid
