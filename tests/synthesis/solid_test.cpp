@@ -71,6 +71,23 @@ TEST(GrainField, HoldsTheDistancesToTheThreeNearestGrains) {
   }
 }
 
+TEST(GrainField, ShowsNoTraceOfItsLattice) {
+  constexpr std::int64_t side = 192;
+  constexpr std::int64_t step = 8;
+  const GrainField field({{step}, {step}, {step}}, 1, {{0, side}, {0, side}, {0, side}},
+                         RandomKey(3));
+  Patch patch(4, side, side);
+  std::vector<double> pores(step);
+  for (std::int64_t z = 0; z < side; ++z) {
+    field.draw(z, 0, patch);
+    for (std::int64_t pixel = 0; pixel < side * side; ++pixel) {
+      const auto [y, x] = std::div(pixel, side);
+      pores[z % step] += patch.row(0, y)[x] - 0.6 * patch.row(2, y)[x] > 1.2 ? 1 : 0;
+    }
+  }
+  EXPECT_LT(std::ranges::max(pores) / std::ranges::min(pores), 1.1);
+}
+
 TEST(Perceptron, ItsGradientIsThatOfFiniteDifferences) {
   const Perceptron::Size size{6, 3};
   auto weights = Perceptron::initial_weights(size, std::vector<float>(6, 1), RandomKey(0)).first;

@@ -11,6 +11,9 @@ using Vector = ByAxis<float>;
 constexpr int pushes = 4;
 constexpr float longest_push = 0.22F;
 constexpr float furthest_outside = 0.44F;  // Of its cell.
+/// Cells. Pushing draws grains towards the middles of their cells, which would make porosity swing
+/// by a fifth from layer to layer. Scattering them this much wider cancels that.
+constexpr float scatter = 1.31F;
 constexpr std::int64_t cells_in_reach = 2;
 
 float uniform(RandomKey key) { return static_cast<float>(key.bits() >> 40) * 0x1p-24F; }
@@ -143,7 +146,8 @@ std::vector<Grain> pack_grains(const ByAxis<Ruler>& rulers, const Box& box, Rand
   centres.for_cells(0, [&](const auto& cell, std::int64_t index) {
     std::uint64_t bits = key_of(cell).bits();
     for (const Axis axis : all_axes) {
-      centres.at(axis, index) = static_cast<float>(bits & 0xfffff) * 0x1p-20F;
+      centres.at(axis, index) =
+          0.5F + scatter * (static_cast<float>(bits & 0xfffff) * 0x1p-20F - 0.5F);
       bits >>= 20;
     }
   });
