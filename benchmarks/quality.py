@@ -35,7 +35,7 @@ def print_row(name: str, volumes: Volumes) -> None:
         )
     porosity, z, y, x, euler, factor, permeability = np.mean(rows, axis=0)
     print(
-        f"{name:10} porosity {porosity:.4f} ± {np.std(rows, axis=0, ddof=1)[0]:.4f}  "
+        f"{name:10} porosity {porosity:.4f} ± {np.std([row[0] for row in rows], ddof=1):.4f}  "
         f"changes {z:.2f} {y:.2f} {x:.2f}  Euler {euler:5.1f}  "
         f"formation factor {factor:5.1f}  permeability {permeability:.4f}",
         flush=True,

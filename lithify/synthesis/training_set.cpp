@@ -91,14 +91,6 @@ std::int64_t choose_downsample(const TrainingSet& set, std::int64_t patch, const
   return factor;
 }
 
-/// Each channel on its own, so that one with labels keeps them.
-Image reduce(const Image& image, std::int64_t factor) {
-  std::vector<Image> channels(image.channels());
-  for (std::int64_t c = 0; c < image.channels(); ++c)
-    channels[c] = downsample(channel(image, c), factor);
-  return stack_channels(channels);
-}
-
 /// Segments all the images by one rule.
 void find_pores(TrainingSet& set, const PoreRule& rule) {
   const Segmentation all = segment(pool_pixels(set.images), rule);
@@ -148,6 +140,13 @@ VoxelSize generated_voxel_size(const std::vector<Image>& images) {
 }
 
 }  // namespace
+
+Image reduce(const Image& image, std::int64_t factor) {
+  std::vector<Image> channels(image.channels());
+  for (std::int64_t c = 0; c < image.channels(); ++c)
+    channels[c] = downsample(channel(image, c), factor);
+  return stack_channels(channels);
+}
 
 TrainingSet make_training_set(const TrainingImages& input, std::int64_t patch,
                               std::optional<std::int64_t> downsample, const Monitor& monitor) {

@@ -26,6 +26,9 @@ struct TrainingSet {
   Symmetries symmetries;
 };
 
+/// Downsamples each channel on its own, so that one with labels keeps them.
+Image reduce(const Image& image, std::int64_t factor);
+
 /// Checks, downsamples and describes the images. Without a `downsample` factor, they are reduced
 /// only if a patch is too small to show their features.
 /// Throws as checked_images does, and if the pores cannot be told without a rule.

@@ -13,7 +13,8 @@ struct ComparedRocks {
 
 /// Opens the synthetic files, and settles the scale and the pores of all the rocks. What is assumed
 /// goes to the monitor.
-ComparedRocks open_rocks(const Rock& real, const std::vector<std::filesystem::path>& synthetic,
+ComparedRocks open_rocks(const Rock& given,
+                         const std::vector<std::filesystem::path>& synthetic_paths,
                          const CompareOptions& options, const Monitor& monitor);
 
 }  // namespace lithify

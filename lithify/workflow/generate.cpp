@@ -59,6 +59,10 @@ GenerateResult generate(const Model& model, const std::filesystem::path& file,
   layout.voxel_size = options.voxel_size.value_or(layout.voxel_size);
   for (const auto& path : files)
     check_volume_output(path, layout, options.overwrite, options.count);
+  if (const auto& section = options.solid.through) {
+    for (const auto& path : files) check_is_no_input(path, std::span(&*section, 1));
+    if (options.preview) check_is_no_input(*options.preview, std::span(&*section, 1));
+  }
   if (options.preview) check_preview(*options.preview, options.overwrite);
 
   const Hardware hardware = maker.choose_hardware();

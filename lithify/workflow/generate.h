@@ -39,7 +39,7 @@ struct GenerateResult {
   std::vector<std::filesystem::path> files;
   ImageLayout layout;
   std::optional<rockflow::Sampling> sampling;  ///< Of RockFlow.
-  std::optional<std::int64_t> through_z;       ///< The slice of the whole volume that is real.
+  std::optional<std::int64_t> through_z;       ///< The slice of each file that is real.
   Hardware hardware;
   std::int64_t undefined_voxels = 0;  ///< Came out NaN or infinite, and were replaced by mid-gray.
   double seconds = 0;

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The training images, cut to one size.
+/// The training images, cut into tiles of one size.
 Rock real_rock(const TrainingImages& training) {
   Shape common = training.images.front().image.shape();
   for (const auto& [name, image, plane] : training.images) {
@@ -26,8 +26,11 @@ Rock real_rock(const TrainingImages& training) {
   }
   ByAxis<std::vector<Image>> by_normal;
   for (const auto& [name, image, plane] : training.images) {
-    by_normal[axes_of(plane.value_or(Plane::xy)).normal].push_back(
-        crop(image, {.y = Range{0, common.y}, .x = Range{0, common.x}}));
+    const Shape whole{1, image.shape().y, image.shape().x};
+    for (const Region& tile : place_pieces(whole, common, 256)) {
+      by_normal[axes_of(plane.value_or(Plane::xy)).normal].push_back(
+          crop(image, {.y = tile.y, .x = tile.x}));
+    }
   }
   const auto& [name, image, plane] = training.images.front();
   Rock rock{name, stack_slices(by_normal[axes_of(plane.value_or(Plane::xy)).normal]),

@@ -1,9 +1,11 @@
 #include "lithify/workflow/volume_maker.h"
 
 #include "lithify/image/known_spacing.h"
-#include "lithify/image/resample.h"
+#include "lithify/image/outliers.h"
+#include "lithify/image/values.h"
 #include "lithify/synthesis/rockflow/generator.h"
 #include "lithify/synthesis/solid/generator.h"
+#include "lithify/synthesis/training_set.h"
 #include "lithify/workflow/sample.h"
 
 namespace lithify {
@@ -33,7 +35,10 @@ VolumeMaker rockflow_maker(const Model& model, const GenerateOptions& options,
 /// Reduced as the training images were.
 Image load_section(const std::filesystem::path& path, const ImageStatistics& images,
                    const Monitor& monitor) {
-  const Image section = load_sample(path, {.kind = StackKind::sections}, monitor).image;
+  Image section = load_sample(path, {.kind = StackKind::sections}, monitor).image;
+  if (count_values(section, most_labels).size() > images.channels.front().levels.size()) {
+    section = merge_stray_labels(section).image;
+  }
   const auto pixel = section.voxel_size().x;
   const auto voxel = images.voxel_size.x;
   const std::int64_t factor =
@@ -44,7 +49,7 @@ Image load_section(const std::filesystem::path& path, const ImageStatistics& ima
   }
   if (factor == 1) return section;
   monitor.note(std::format("{} is reduced {} times, to the model's scale", path.string(), factor));
-  return downsample(section, factor);
+  return reduce(section, factor);
 }
 
 VolumeMaker solid_maker(const Model& model, const GenerateOptions& options,
@@ -79,6 +84,11 @@ VolumeMaker solid_maker(const Model& model, const GenerateOptions& options,
                        to_string(volume.through->shape()));
     }
   }
+  const bool shows_section =
+      volume.through && box.z.begin <= volume.through_z && volume.through_z < box.z.end;
+  if (volume.through && !shows_section) {
+    monitor.note(std::format("the section is slice {}, outside this region", volume.through_z));
+  }
   const auto start = [&model, volume, box](const Hardware& /*hardware*/) -> VolumeMaker::Make {
     const auto generator = std::make_shared<solid::Generator>(model, volume);
     return [=](RandomKey key, const auto& receive) {
@@ -86,10 +96,11 @@ VolumeMaker solid_maker(const Model& model, const GenerateOptions& options,
       return 0;
     };
   };
-  return {.layout = layout,
-          .choose_hardware = [] { return Hardware{Device::cpu, Precision::float32}; },
-          .start = start,
-          .through_z = volume.through ? std::optional(volume.through_z) : std::nullopt};
+  return {
+      .layout = layout,
+      .choose_hardware = [] { return Hardware{Device::cpu, Precision::float32}; },
+      .start = start,
+      .through_z = shows_section ? std::optional(volume.through_z - box.z.begin) : std::nullopt};
 }
 
 }  // namespace

@@ -150,6 +150,7 @@ def test_a_volume_passes_smoothly_through_a_section(generate, as_image, model, t
         model, "--through", path, "--size", "61,192,192", "--region", "25:33,90:130,7:60"
     )
     assert np.array_equal(part, volume[25:33, 90:130, 7:60])
+    assert generate.result["through_z"] == 5
 
 
 def test_gray_keeps_its_histogram_and_texture(generate, as_image, gray_model, gray_section):
@@ -201,6 +202,13 @@ def test_three_views_keep_their_directions(train, generate):
     assert changes(volume) == pytest.approx(changes(layered), 0.08)
 
 
+def test_a_view_may_lack_a_label(train, generate):
+    few = np.uint8(np.digitize(field((64, 64)), [-0.5, 0.5]))
+    more = few.copy()
+    more[10:40, 10:40] = 3
+    assert generate(train("--xy", more, "--xz", few, "--steps", 2), "--size", 100).max() == 3
+
+
 def test_one_layered_image_says_what_is_assumed(lithify, as_image, generate, tmp_path):
     section = field((300, 300), (1.6, 4)) > 0.6
     run = lithify.run("train", as_image(section), "-o", tmp_path / "m", "--steps", 500)
@@ -241,6 +249,7 @@ def test_options_of_the_other_engine_are_refused(lithify, as_image, model, truth
         (("generate", model, *output, "--through", as_image(np.uint8(truth[0]))), "uint8"),
         (("generate", model, *output, "--through", image, "--size", 300), "no wider"),
         (("generate", model, *output, "--through", image, "--periodic"), "wrap"),
+        (("generate", model, "-o", image, "--through", image, "--force"), "also an input"),
         (("train", image, *output, "--engine", "solid", "--depth", 2), "--engine rockflow"),
         (("train", "--xz", image, *output, "--engine", "rockflow"), "solid engine"),
         (("train", image, "--xz", image, *output), "either"),

@@ -134,7 +134,7 @@ TEST(Descriptor, ItsSlopesAreThoseOfFiniteDifferences) {
 }
 
 TEST(Descriptor, ForMasksItsSlopesAreWhatTurningAPixelOverChanges) {
-  Grid mask = (random_grid(32, 1) > 1).cast<float>();
+  const Grid mask = (random_grid(32, 1) > 1).cast<float>();
   const Descriptor descriptor(1, 32, true);
   Eigen::VectorXf weights = random_weights(descriptor.size());
   weights.tail(descriptor.size() - descriptor.basic_size() - pattern_kinds).setZero();

@@ -81,8 +81,8 @@ Eigen::MatrixXf random_filters(Index planes, Index count, RandomKey key) {
       std::array<float, 15> random{};
       fill_normal(random, key[i][plane]);
       const bool is_own = plane % planes == i % planes;
-      const float gain =
-          (plane < planes ? 1.0F : (i / planes % 3 == 0 ? 3.0F : 0.0F)) * (is_own ? 1 : 0.5F);
+      const float edge_gain = i / planes % 3 == 0 ? 3 : 0;
+      const float gain = (plane < planes ? 1 : edge_gain) * (is_own ? 1 : 0.5F);
       for (int tap = 0; tap < 9; ++tap) {
         const auto [row, column] = std::div(tap, 3);
         const auto y = static_cast<float>(row - 1);
@@ -107,7 +107,7 @@ Eigen::MatrixXf random_filters(Index planes, Index count, RandomKey key) {
 Descriptor::Descriptor(std::int64_t planes, std::int64_t side, bool is_binary)
     : planes_(planes), is_binary_(is_binary) {
   for (const int lag : {1, 2, 3, 5, 8, 12, 17, 24, 34, 48}) {
-    if (2 * lag <= side) lags_.push_back(lag);
+    if (lag <= side / 2) lags_.push_back(lag);
   }
   const Index count = std::min<Index>(24 + 12 * planes, 96);
   for (Index left = side / 2 - 1; left >= 6; left = left / 2 - 1) {
@@ -180,6 +180,14 @@ Eigen::VectorXf Descriptor::describe(const Picture& picture, const Eigen::Vector
         slopes ? &(*slopes)[plane] : nullptr);
   }
 
+  describe_scales(picture, weights, slopes, result);
+  return result;
+}
+
+void Descriptor::describe_scales(const Picture& picture, const Eigen::VectorXf* weights,
+                                 Picture* slopes, Eigen::VectorXf& result) const {
+  const Index side = picture.front().rows();
+  Index next = basic_size() + pattern_kinds * patterned_planes();
   // From the coarsest scale, so that each hands its slopes to the next.
   const std::vector<Picture> pyramid = pyramid_of(picture);
   Picture passed(2 * planes_, Grid::Zero(pyramid.back()[0].rows(), pyramid.back()[0].rows()));
@@ -206,7 +214,6 @@ Eigen::VectorXf Descriptor::describe(const Picture& picture, const Eigen::Vector
                        (*slopes)[plane]);
     }
   }
-  return result;
 }
 
 }  // namespace lithify::solid

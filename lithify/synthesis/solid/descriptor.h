@@ -48,6 +48,8 @@ class Descriptor {
   };
 
   std::int64_t patterned_planes() const;
+  void describe_scales(const Picture& picture, const Eigen::VectorXf* weights, Picture* slopes,
+                       Eigen::VectorXf& result) const;
   std::vector<Picture> pyramid_of(const Picture& picture) const;
 
   std::int64_t planes_;

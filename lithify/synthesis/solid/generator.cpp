@@ -35,7 +35,8 @@ Range rounded_up(Range range, std::int64_t unit) {
 
 void shift_porosity(Recipe& recipe, const Tensors& weights, double porosity) {
   if (!recipe.pore_phase) {
-    throw InputError("--porosity needs a model that knows its pores. Train one with --pore");
+    throw InputError(
+        "--porosity needs a model with one phase for its pores. Train one with --pore VALUE");
   }
   check_range("--porosity", porosity, 0.001, 0.999);
   const double scale = (1 - porosity) / (1 - recipe.phases[*recipe.pore_phase].share);

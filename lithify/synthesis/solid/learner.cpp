@@ -30,6 +30,7 @@ double Learner::step(double rate) {
   const Perceptron network(size_, weights_);
   const std::int64_t views = std::ssize(objectives_);
   std::vector<Section> sections;
+  sections.reserve(views * batch_);
   for (std::int64_t i = 0; i < views * batch_; ++i)
     sections.push_back({&pools_[i % views].pick(steps_, i / views)});
   parallel_for(std::ssize(sections), [&](std::int64_t i) {
@@ -89,6 +90,7 @@ Fit Learner::fit(std::int64_t count) {
   for (const Objective& objective : objectives_) {
     std::vector<Canvas> canvases(group, Canvas(recipe_, objective.side(), objective.side()));
     std::vector<Section> sections;
+    sections.reserve(group);
     for (Canvas& canvas : canvases) sections.push_back({&canvas});
     Eigen::MatrixXf errors(objective.descriptor().size(), groups);
     for (std::int64_t g = 0; g < groups; ++g) {

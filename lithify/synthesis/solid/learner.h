@@ -20,8 +20,9 @@ class Learner {
   /// Returns the mismatch of the latest steps.
   double step(double rate);
 
-  /// Of new sections, the same ones each time, without the share that is due to their chance.
-  Fit fit(std::int64_t sections);
+  /// Of about `count` new sections, the same ones each time, without the share that is due to their
+  /// chance.
+  Fit fit(std::int64_t count);
 
   /// The network's weights and the stretch of the fields.
   Tensors weights() const;

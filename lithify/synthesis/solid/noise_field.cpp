@@ -89,12 +89,12 @@ const float* NoiseField::layer(std::int64_t index) {
   held_[index % 4] = index;
   const RandomKey key = key_[rulers_.z.wrapped(nodes_.z.begin + index)];
   std::vector<float> row(nodes_.x.size());
-  float* next = start;
+  std::int64_t next = 0;
   for (std::int64_t y = nodes_.y.begin; y < nodes_.y.end; ++y) {
     fill_nodes(rulers_.x, key[rulers_.y.wrapped(y)], nodes_.x.begin, row);
     for (const auto& [first, weights] : taps_.x) {
-      *next++ = (weights[0] * row[first] + weights[2] * row[first + 2]) +
-                (weights[1] * row[first + 1] + weights[3] * row[first + 3]);
+      start[next++] = (weights[0] * row[first] + weights[2] * row[first + 2]) +
+                      (weights[1] * row[first + 1] + weights[3] * row[first + 3]);
     }
   }
   return start;

@@ -127,7 +127,8 @@ Eigen::VectorXf Objective::surface_errors(const Eigen::VectorXf& error) const {
   Eigen::VectorXf errors(descriptor_.planes());
   for (Index plane = 0; plane < errors.size(); ++plane) {
     const Index first = descriptor_.first_difference(plane);
-    errors[plane] = error.segment<2>(first).sum() / (target_.segment<2>(first).sum() + 1e-6F);
+    const float real = target_.segment<2>(first).sum();
+    errors[plane] = real > 0 ? error.segment<2>(first).sum() / real : 0;
   }
   return errors;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "lithify/image/crop.h"
 #include "lithify/image/distance.h"
@@ -65,8 +66,9 @@ std::vector<float> field_targets(std::span<const std::uint8_t> phases, std::int6
                                  const Shape& shape, float edge_score) {
   const std::vector<float> depths = squared_depths(phases, phase, shape);
   const auto is_inside = [&](std::int64_t y, std::int64_t x) {
-    return phases[std::clamp<std::int64_t>(y, 0, shape.y - 1) * shape.x +
-                  std::clamp<std::int64_t>(x, 0, shape.x - 1)] == phase;
+    const std::int64_t own = phases[std::clamp<std::int64_t>(y, 0, shape.y - 1) * shape.x +
+                                    std::clamp<std::int64_t>(x, 0, shape.x - 1)];
+    return own == phase;
   };
   // Most pixels of an edge are equally deep. Their neighbours tell where between pixels it runs.
   std::array<std::vector<std::pair<float, std::int64_t>>, 2> sides;
@@ -78,8 +80,10 @@ std::vector<float> field_targets(std::span<const std::uint8_t> phases, std::int6
     sides[is_inside(y, x) ? 1 : 0].emplace_back(
         depths[i] + (alike + RandomKey(i).below(100) / 100.0F) / 26, i);
   }
-  std::vector<float> targets(phases.size());
   const double edge = fraction_below(edge_score);
+  std::vector<float> targets(phases.size(),
+                             score_of_fraction(std::midpoint(edge, sides[0].empty() ? 1.0 : 0.0)));
+  if (sides[0].empty() || sides[1].empty()) return targets;  // Without an edge, nothing is deeper.
   for (const int side : {0, 1}) {
     std::ranges::sort(sides[side]);
     for (std::size_t rank = 0; rank < sides[side].size(); ++rank) {
@@ -178,8 +182,9 @@ Passage::Passage(const Image& section, std::int64_t z, const Recipe& recipe, con
     const Image values = to_float32(channel(section, c));
     for (std::size_t i = 0; i < phases.size(); ++i) {
       const ToneCurve& tone = recipe.phases[phase].tones[c];
-      output.targets.push_back(
-          phases[i] == phase ? output.scores.of(shade_for(tone, values.values<float>()[i])) : NAN);
+      output.targets.push_back(std::cmp_equal(phases[i], phase)
+                                   ? output.scores.of(shade_for(tone, values.values<float>()[i]))
+                                   : NAN);
     }
   }
 }

@@ -1,6 +1,8 @@
 // Pictures are hard masks, so a change of the weights acts only by turning over the pixels whose
 // field is near its level. The gradient is the sum over those of what turning each would gain.
 
+#include <utility>
+
 #include "lithify/core/parallel.h"
 #include "lithify/synthesis/solid/learner.h"
 
@@ -74,7 +76,7 @@ class PhaseLearner : public Learner {
     }
   }
 
- private:
+ protected:
   void paint(const Perceptron& network, Canvas& canvas) const override {
     network.apply(canvas.inputs, canvas.fields);
   }
@@ -113,7 +115,8 @@ class PhaseLearner : public Learner {
       for (std::int32_t y = border; y < side - border; ++y) {
         const float* const field = canvas.fields.row(k, y);
         for (std::int32_t x = border; x < side - border; ++x) {
-          if (!(std::abs(field[x] - level) < half_range) || canvas.phases[y * side + x] < k)
+          if (!(std::abs(field[x] - level) < half_range) ||
+              std::cmp_less(canvas.phases[y * side + x], k))
             continue;
           const std::size_t other = otherwise[y * side + x];
           const float lost = other < section.slopes.size() ? section.slopes[other](y, x) : 0;
@@ -161,6 +164,7 @@ class PhaseLearner : public Learner {
     const auto [name, normal, down, across] = axes_of(objective.plane());
     const double excess =
         objective.excess_change(error, false) - objective.excess_change(error, true);
+    if (!std::isfinite(excess)) return;  // This view lacks the first phase.
     const double factor = std::exp(0.3 * rate * std::clamp(excess, -0.5, 0.5));
     Spacing& stretch = recipe_.scales.stretch;
     along(stretch, down) = std::clamp(along(stretch, down) * factor, 0.1, 10.0);
@@ -170,6 +174,7 @@ class PhaseLearner : public Learner {
       along(stretch, normal) = std::max(along(stretch, down), along(stretch, across));
   }
 
+ private:
   bool stretches_;
   bool has_one_view_;
   std::vector<float> half_ranges_;

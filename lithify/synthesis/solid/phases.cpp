@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lithify/core/parallel.h"
 #include "lithify/core/random.h"
@@ -31,6 +32,11 @@ std::vector<Phase> pore_and_solid(const TrainingSet& set) {
         }
       }
     });
+  }
+  if (inner[0] >= inner[1]) {
+    throw InputError(
+        "with over {} values the images are gray, so give --pore dark or bright, not a value",
+        most_labels);
   }
   return {{{inner[is_dark ? 0 : 1]}}, {{inner[is_dark ? 1 : 0]}}};
 }
@@ -182,7 +188,7 @@ std::vector<ChannelStatistics> values_in_phase(const TrainingSet& set, const Rec
   const std::int64_t size = pixels.channels() * bytes_per_value(pixels.type());
   auto next = chosen.bytes().begin();
   for (std::size_t i = 0; i < phases.size(); ++i) {
-    if (phases[i] == phase) next = std::copy_n(&pixels.bytes()[i * size], size, next);
+    if (std::cmp_equal(phases[i], phase)) next = std::copy_n(&pixels.bytes()[i * size], size, next);
   }
   return channel_statistics(chosen);
 }

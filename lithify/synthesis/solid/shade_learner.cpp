@@ -9,8 +9,6 @@
 namespace lithify::solid {
 namespace {
 
-using networks::Matrix;
-
 constexpr int bins = 32;
 using Knots = std::array<float, bins + 1>;
 
@@ -69,7 +67,7 @@ class ShadeLearner : public Learner {
     }
   }
 
- private:
+ protected:
   /// Calls `visit(output, channel, y, x, shade)` for every `stride`th pixel.
   template <class Visit>
   void for_shades(const Canvas& canvas, std::int64_t stride, Visit visit) const {
@@ -145,6 +143,7 @@ class ShadeLearner : public Learner {
     return parts;
   }
 
+ private:
   Perceptron phases_;
   std::int64_t channels_;
   std::vector<RankMap> maps_;  ///< By output.

@@ -43,6 +43,7 @@ std::vector<Objective> objectives_of(const TrainingSet& set, bool is_binary, std
 Image phase_planes(const Image& image, const Recipe& recipe, const ImageStatistics& statistics) {
   const Image labels = classify(image, recipe, statistics);
   std::vector<Image> planes;
+  planes.reserve(pictured_phases(recipe));
   for (std::int64_t k = 0; k < pictured_phases(recipe); ++k)
     planes.push_back(to_float32(mask_between(labels, k, k)));
   return stack_channels(planes);
@@ -92,10 +93,10 @@ class Training {
           effort_ < 1 ? "longer training may help"
                       : "--engine rockflow may suit this texture better"));
     }
-    Model model{.images = set_->statistics,
-                .training = {.steps = result.steps},
-                .weights = weights,
-                .solid = recipe_};
+    const Model model{.images = set_->statistics,
+                      .training = {.steps = result.steps},
+                      .weights = weights,
+                      .solid = recipe_};
     return {model, {Device::cpu, Precision::float32}, result.step_seconds, result.recoveries};
   }
 
@@ -214,7 +215,7 @@ class Training {
 void show_samples(const TrainingSet& set, const Model& model, const TrainingPlan& plan) {
   constexpr std::int64_t count = 6;
   const Image& first = set.images.front();
-  const std::int64_t side = std::min<std::int64_t>({first.shape().y, first.shape().x, 200});
+  const auto side = std::min<std::int64_t>({first.shape().y, first.shape().x, 200});
   const Image real =
       PatchSampler({to_float32(first)}, side, {}).draw(count, RandomKey(plan.seed)[for_samples]);
   Model seen = model;
