@@ -81,13 +81,7 @@ inline std::int64_t pictured_phases(const Recipe& recipe) {
 
 /// Where the first phase lies before training: in the pores of the pack, in the
 /// middle of every grain, in some grains as a mineral does, or in blobs of smooth noise.
-enum class Start {
-  between_grains,
-  between_even_grains,  ///< Without coarse noise, with which grains of the wrong size could get by.
-  in_grains,
-  whole_grains,
-  smooth
-};
+enum class Start { between_grains, in_grains, whole_grains, smooth };
 
 /// Learns where each phase lies.
 std::unique_ptr<Learner> phase_learner(std::span<const Objective> objectives, const Recipe& recipe,

@@ -12,11 +12,12 @@ namespace {
 using networks::Matrix;
 
 /// The finest noise starts faint, so that outlines are smooth until the images ask for more.
+/// Between grains, coarse noise can close throats at random, which sections hardly show.
 std::vector<float> input_gains(Start start) {
   std::vector<float> gains(input::for_phases, 1);
   gains[input::grains + GrainField::label] = gains[input::fine_grains + GrainField::label] = 0.5F;
   gains[input::white] = 0.4F;
-  if (start == Start::between_even_grains) {
+  if (start == Start::between_grains) {
     std::fill_n(&gains[input::coarse_noise], input::coarse_noise_steps.size(), 0);
   }
   return gains;
@@ -60,7 +61,7 @@ class PhaseLearner : public Learner {
     const auto direct = [&](std::int64_t field, std::int64_t plane) -> float& {
       return weights_[Perceptron::direct_index(size_, field, plane)];
     };
-    if (start == Start::between_grains || start == Start::between_even_grains) {
+    if (start == Start::between_grains) {
       direct(0, input::grains) = 1;
       direct(0, input::grains + 1) = -0.3F;
       direct(0, input::grains + 2) = -0.6F;

@@ -103,7 +103,7 @@ class Training {
  private:
   struct Candidate {
     Scales scales;
-    Start start = Start::between_even_grains;
+    Start start = Start::between_grains;
     double mismatch = HUGE_VAL;
   };
 
@@ -166,7 +166,6 @@ class Training {
     for (const double flatness : {1.3, GrainField::largest_flatness}) vary(round, 1, flatness);
     const Candidate shaped = best;
     for (const double size : {0.83, 1.2}) vary(shaped, size, shaped.scales.flatness);
-    if (best.start == Start::between_even_grains) best.start = Start::between_grains;
     return best;
   }
 
