@@ -147,7 +147,9 @@ class Training {
       candidate.mismatch = fit(*learner, trial_share, sections(480), false).held_out_loss;
       candidate.scales = learner->recipe().scales;
       // By a margin, since trials are noisy and the earlier are the likelier.
-      if (candidate.mismatch < 0.95 * best.mismatch) best = candidate;
+      // Another start changes the connectivity altogether, so it must win clearly.
+      const double margin = candidate.start == best.start ? 0.95 : 0.5;
+      if (candidate.mismatch < margin * best.mismatch) best = candidate;
     };
     const Image first = channel(phase_planes(set_->images.front(), recipe_, set_->statistics), 0);
     const double length = correlation_length(
