@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "lithify/core/memory.h"
-#include "lithify/core/random.h"
 #include "lithify/image/stacking.h"
 
 namespace lithify {
@@ -17,9 +16,7 @@ Image spread_slices(const ImageSource& source) {
   const std::int64_t count = std::min(wanted, source.shape().z);
   std::vector<Image> slices;
   for (std::int64_t i = 0; i < count; ++i) {
-    // Even steps could keep to one phase of a layered or periodic sample.
-    const Range part{i * source.shape().z / count, (i + 1) * source.shape().z / count};
-    const std::int64_t z = part.begin + RandomKey(0)[i].below(part.size());
+    const std::int64_t z = (2 * i + 1) * source.shape().z / (2 * count);
     slices.push_back(source.read({z, z + 1}));
   }
   return stack_slices(slices);
