@@ -15,6 +15,7 @@ dependencies:
   - zlib=1.3  # headers that libpng needs
   - libdeflate=1.25
   - icu=78
+  - pugixml=1.15
   - eigen=5.0
   - plotly=7.1  # for plotly.min.js, which reports embed
   - libhwy=1.4

@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
 
 add_executable(lithify
-  common_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
+  common_arguments.cpp file_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
   comparison_text.cpp structure_text.cpp transport_arguments.cpp
   compare.cpp
   generate.cpp

@@ -1,5 +1,7 @@
 #include "cli/common_arguments.h"
 
+#include "cli/file_arguments.h"
+
 namespace lithify::cli {
 
 Argument force_argument(Overwrite& overwrite) {
@@ -39,7 +41,7 @@ std::vector<Argument> sample_arguments(SampleOptions& options) {
               options.kind = kind;
             }};
   };
-  return {
+  std::vector<Argument> arguments{
       option("--voxel-size", "SIZE", options.voxel_size, parse_voxel_size,
              "Such as 2.5um, or 5,2.5,2.5um for z, y, x. Otherwise from the file"),
       option("--region", "Z0:Z1,Y0:Y1,X0:X1", options.region, parse_region,
@@ -48,6 +50,8 @@ std::vector<Argument> sample_arguments(SampleOptions& options) {
       kind_flag(StackKind::volume, "Take a stack as one volume"),
       kind_flag(StackKind::sections, "Take a stack as separate 2D sections"),
   };
+  std::ranges::copy(file_arguments(options.file), std::back_inserter(arguments));
+  return arguments;
 }
 
 std::vector<Argument> table_arguments(TableOptions& options) {

@@ -42,7 +42,7 @@ const Format* find_format(const InputFile& file) {
 
 }  // namespace
 
-OpenImage open_image(const std::filesystem::path& path) {
+OpenImage open_image(const std::filesystem::path& path, const FileOptions& /*options*/) {
   std::error_code ignored;  // InputFile reports it.
   if (std::filesystem::is_directory(path, ignored)) return open_slice_folder(path);
   const auto file = std::make_shared<const InputFile>(path);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lithify/core/image_source.h"
+#include "lithify/io/file_options.h"
 #include "lithify/io/palette.h"
 
 namespace lithify {
@@ -36,7 +37,7 @@ struct OpenImage : ImageDescription {
 /// Opens a TIFF, PNG, JPEG or .npy file, whatever its name, or a folder of them as slices in
 /// natural order. Throws InputError if it is missing, damaged or of a form that is not supported;
 /// damage to its values may show only when they are read.
-OpenImage open_image(const std::filesystem::path& path);
+OpenImage open_image(const std::filesystem::path& path, const FileOptions& options = {});
 
 /// Opens an image and reads all of it. Throws InputError too if it does not fit in memory.
 ImageFile read_image(const std::filesystem::path& path);

@@ -8,7 +8,7 @@ namespace lithify {
 
 ImageInfo image_info(const std::filesystem::path& path, const SampleOptions& options,
                      const PoreRule& rule, const Monitor& monitor) {
-  const OpenImage file = open_image(path);
+  const OpenImage file = open_image(path, options.file);
   const OpenSample sample = prepare_sample(file, options, monitor);
   ImageInfo info{.format = file.format,
                  .stored = file.source.layout(),

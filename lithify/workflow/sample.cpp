@@ -103,7 +103,7 @@ OpenSample prepare_sample(const OpenImage& file, const SampleOptions& options,
 
 OpenSample open_sample(const std::filesystem::path& path, const SampleOptions& options,
                        const Monitor& monitor) {
-  OpenSample sample = prepare_sample(open_image(path), options, monitor);
+  OpenSample sample = prepare_sample(open_image(path, options.file), options, monitor);
   for (const std::string& note : sample.notes)
     monitor.note(std::format("{}: {}", path.string(), note));
   monitor.stop_if_asked();

@@ -15,6 +15,7 @@
 namespace lithify {
 
 struct SampleOptions {
+  FileOptions file{};
   std::optional<VoxelSize> voxel_size{};  ///< Replaces what the file says.
   std::optional<StackKind> kind{};        ///< Otherwise from how alike the slices are.
   /// In the coordinates of the stored image. Its rows, if given, may include a data bar.
