@@ -12,17 +12,22 @@ constexpr RandomKey key(0x5eed);
 
 }  // namespace
 
-FieldSample sample_fields(const Recipe& recipe, const Perceptron& network, std::int64_t sections) {
+FieldSample sample_fields(const Recipe& recipe, const Perceptron& network, std::int64_t sections,
+                          const Monitor& monitor) {
   FieldSample sample(recipe.field_count(), sections, 500);
-  for_sections(recipe, Plane::xy, side, sections, key, [&](std::int64_t i, Canvas& canvas) {
-    network.apply(canvas.inputs, canvas.fields);
-    sample.take(i, canvas.fields);
-  });
+  for_sections(
+      recipe, Plane::xy, side, sections, key,
+      [&](std::int64_t i, Canvas& canvas) {
+        network.apply(canvas.inputs, canvas.fields);
+        sample.take(i, canvas.fields);
+      },
+      monitor);
   return sample;
 }
 
-void calibrate_levels(Recipe& recipe, const Perceptron& network, std::int64_t sections) {
-  sample_fields(recipe, network, sections).set_levels(recipe);
+void calibrate_levels(Recipe& recipe, const Perceptron& network, std::int64_t sections,
+                      const Monitor& monitor) {
+  sample_fields(recipe, network, sections, monitor).set_levels(recipe);
   std::vector<std::vector<double>> changes(32);
   for_sections(recipe, Plane::xy, side, std::ssize(changes), key,
                [&](std::int64_t i, Canvas& canvas) {
@@ -43,21 +48,24 @@ void calibrate_levels(Recipe& recipe, const Perceptron& network, std::int64_t se
 
 void calibrate_tones(Recipe& recipe, const Painter& painter,
                      const std::vector<std::vector<ChannelStatistics>>& values_by_phase,
-                     std::int64_t sections) {
+                     std::int64_t sections, const Monitor& monitor) {
   const std::int64_t channels = recipe.channels();
   // By section and phase, the shades of some pixels.
   std::vector found(sections, std::vector<std::vector<float>>(recipe.phases.size()));
-  for_sections(recipe, Plane::xy, side, sections, key, [&](std::int64_t i, Canvas& canvas) {
-    painter.find_fields(canvas);
-    painter.finish(recipe, canvas);
-    for (std::int64_t pixel = 0; pixel < side * side && canvas.shades; pixel += 7) {
-      const std::int64_t phase = canvas.phases[pixel];
-      for (std::int64_t c = 0; c < channels; ++c) {
-        found[i][phase].push_back(
-            canvas.shades->row(phase * channels + c, pixel / side)[pixel % side]);
-      }
-    }
-  });
+  for_sections(
+      recipe, Plane::xy, side, sections, key,
+      [&](std::int64_t i, Canvas& canvas) {
+        painter.find_fields(canvas);
+        painter.finish(recipe, canvas);
+        for (std::int64_t pixel = 0; pixel < side * side && canvas.shades; pixel += 7) {
+          const std::int64_t phase = canvas.phases[pixel];
+          for (std::int64_t c = 0; c < channels; ++c) {
+            found[i][phase].push_back(
+                canvas.shades->row(phase * channels + c, pixel / side)[pixel % side]);
+          }
+        }
+      },
+      monitor);
   for (std::size_t phase = 0; phase < recipe.phases.size(); ++phase) {
     std::vector<float> all(channels);  // A phase may be too rare to turn up.
     for (const auto& section : found)

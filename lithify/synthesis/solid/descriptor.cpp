@@ -2,12 +2,16 @@
 
 #include <array>
 
+#include "lithify/core/shape.h"
+#include "lithify/synthesis/networks/product.h"
 #include "lithify/synthesis/solid/patterns.h"
 
 namespace lithify::solid {
 namespace {
 
 using Eigen::Index;
+using networks::Finish;
+using networks::Matrix;
 
 /// Pairs of pixels `down` and `across` apart.
 struct Pairs {
@@ -56,26 +60,32 @@ Grid spread_rows(const Grid& slopes, Index rows) {
   return plane;
 }
 
-/// Calls `visit(column of taps, the pixels that it holds)` for the 3 x 3 windows of a picture.
+Index window_count(const Picture& picture) {
+  return (picture.front().rows() - 2) * (picture.front().rows() - 2);
+}
+
+/// Calls `visit(row of taps, the pixels that it holds)` for the 3 x 3 windows of a picture.
 template <class Planes, class Visit>
-void for_taps(Planes& picture, Eigen::MatrixXf& taps, Visit visit) {
+void for_taps(Planes& picture, Matrix& taps, Visit visit) {
   const Index side = picture.front().rows() - 2;
-  for (Index tap = 0; tap < taps.cols(); ++tap) {
-    visit(Eigen::Map<Grid>(taps.col(tap).data(), side, side),
+  for (Index tap = 0; tap < 9 * std::ssize(picture); ++tap) {
+    visit(Eigen::Map<Grid>(taps.row(tap), side, side),
           picture[tap / 9].block(tap % 9 / 3, tap % 3, side, side));
   }
 }
 
-Eigen::MatrixXf taps_of(const Picture& picture) {
-  const Index side = picture.front().rows() - 2;
-  Eigen::MatrixXf taps(side * side, 9 * picture.size());
-  for_taps(picture, taps, [](auto column, const auto& pixels) { column = pixels; });
-  return taps;
+/// A row for each filter and a column for each window, with some spare columns at the end.
+Matrix responses_of(const Picture& picture, const Matrix& filters, Finish finish) {
+  Matrix taps(filters.columns(), 16 * divide_up(window_count(picture), 16));
+  for_taps(picture, taps, [](auto row, const auto& pixels) { row = pixels; });
+  Matrix responses(filters.rows(), taps.columns());
+  multiply_float32(filters, taps, responses, finish);
+  return responses;
 }
 
 /// Mostly level, slope and curvature. A third also see the edges, which are the later planes.
-Eigen::MatrixXf random_filters(Index planes, Index count, RandomKey key) {
-  Eigen::MatrixXf filters(18 * planes, count);
+Matrix random_filters(Index planes, Index count, RandomKey key) {
+  Matrix filters(count, 4 * divide_up(18 * planes, 4));
   for (Index i = 0; i < count; ++i) {
     for (Index plane = 0; plane < 2 * planes; ++plane) {
       std::array<float, 15> random{};
@@ -95,7 +105,7 @@ Eigen::MatrixXf random_filters(Index planes, Index count, RandomKey key) {
                                 0.5F * (x * x + y * y) - 2.0F / 3};
         float value = 0.2F * random[6 + tap];
         for (int shape = 0; shape < 6; ++shape) value += random[shape] * shapes[shape];
-        filters(9 * plane + tap, i) = gain * value;
+        filters.row(i)[9 * plane + tap] = gain * value;
       }
     }
   }
@@ -109,20 +119,22 @@ Descriptor::Descriptor(std::int64_t planes, std::int64_t side, bool is_binary)
   for (const int lag : {1, 2, 3, 5, 8, 12, 17, 24, 34, 48}) {
     if (lag <= side / 2) lags_.push_back(lag);
   }
+  for (int plane = 0; is_binary && plane < std::min<Index>(planes, 3); ++plane)
+    patterns_.emplace_back(plane, 1);
+  for (const int step : {2, 4, 7, 12}) {
+    if (is_binary && step < side / 4) patterns_.emplace_back(0, step);
+  }
   const Index count = std::min<Index>(24 + 12 * planes, 96);
   for (Index left = side / 2 - 1; left >= 6; left = left / 2 - 1) {
     scales_.push_back(
-        {random_filters(planes, count, RandomKey(0)[left]), Eigen::RowVectorXf::Zero(count)});
+        {random_filters(planes, count, RandomKey(0)[left]), Eigen::ArrayXf::Zero(count)});
   }
 }
 
-std::int64_t Descriptor::patterned_planes() const {
-  return is_binary_ ? std::min<std::int64_t>(planes_, 3) : 0;
-}
+std::int64_t Descriptor::pattern_size() const { return pattern_kinds * std::ssize(patterns_); }
 
 std::int64_t Descriptor::size() const {
-  return basic_size() + pattern_kinds * patterned_planes() +
-         std::ssize(scales_) * scales_.front().filters.cols();
+  return basic_size() + pattern_size() + std::ssize(scales_) * scales_.front().filters.rows();
 }
 
 std::vector<Picture> Descriptor::pyramid_of(const Picture& picture) const {
@@ -141,17 +153,21 @@ std::vector<Picture> Descriptor::pyramid_of(const Picture& picture) const {
 
 void Descriptor::adapt_to(const std::vector<Picture>& examples) {
   for (std::size_t level = 0; level < scales_.size(); ++level) {
-    auto& [filters, thresholds] = scales_[level];
-    Eigen::ArrayXf means = Eigen::ArrayXf::Zero(filters.cols());
+    auto& [filters, biases] = scales_[level];
+    Eigen::ArrayXf means = Eigen::ArrayXf::Zero(filters.rows());
     Eigen::ArrayXf squares = means;
     for (const Picture& example : examples) {
-      const Eigen::ArrayXXf responses = taps_of(pyramid_of(example)[level]) * filters;
-      means += responses.colwise().mean().transpose() / examples.size();
-      squares += responses.square().colwise().mean().transpose() / examples.size();
+      const Picture reduced = pyramid_of(example)[level];
+      const Matrix responses = responses_of(reduced, filters, Finish::store());
+      for (Index i = 0; i < filters.rows(); ++i) {
+        const Eigen::Map<const Eigen::ArrayXf> response(responses.row(i), window_count(reduced));
+        means[i] += response.mean() / examples.size();
+        squares[i] += response.square().mean() / examples.size();
+      }
     }
-    Eigen::ArrayXf places(filters.cols());
+    Eigen::ArrayXf places(filters.rows());
     fill_uniform(std::span(places.data(), places.size()), RandomKey(1)[level]);
-    thresholds = means + (squares - means.square()).max(0).sqrt() * (3.3F * places - 1);
+    biases = (squares - means.square()).max(0).sqrt() * (1 - 3.3F * places) - means;
   }
 }
 
@@ -173,11 +189,12 @@ Eigen::VectorXf Descriptor::describe(const Picture& picture, const Eigen::Vector
       }
     }
   }
-  for (Index plane = 0; plane < patterned_planes(); ++plane, next += pattern_kinds) {
+  for (const auto& [plane, step] : patterns_) {
     count_patterns(
-        picture[plane], std::span(&result[next], pattern_kinds),
+        picture[plane], step, std::span(&result[next], pattern_kinds),
         slopes ? std::span(weights->data() + next, pattern_kinds) : std::span<const float>(),
         slopes ? &(*slopes)[plane] : nullptr);
+    next += pattern_kinds;
   }
 
   describe_scales(picture, weights, slopes, result);
@@ -187,23 +204,27 @@ Eigen::VectorXf Descriptor::describe(const Picture& picture, const Eigen::Vector
 void Descriptor::describe_scales(const Picture& picture, const Eigen::VectorXf* weights,
                                  Picture* slopes, Eigen::VectorXf& result) const {
   const Index side = picture.front().rows();
-  Index next = basic_size() + pattern_kinds * patterned_planes();
+  Index next = basic_size() + pattern_size();
   // From the coarsest scale, so that each hands its slopes to the next.
   const std::vector<Picture> pyramid = pyramid_of(picture);
   Picture passed(2 * planes_, Grid::Zero(pyramid.back()[0].rows(), pyramid.back()[0].rows()));
   for (Index level = std::ssize(scales_) - 1; level >= 0; --level) {
-    const auto& [filters, thresholds] = scales_[level];
-    Eigen::MatrixXf taps = taps_of(pyramid[level]);
-    Eigen::MatrixXf responses = taps * filters;
-    for (Index i = 0; i < filters.cols(); ++i, ++next) {
-      auto response = responses.col(i).array();
-      result[next] = (response - thresholds[i]).max(0).mean();
-      if (slopes)
-        response = (response > thresholds[i]).cast<float>() * ((*weights)[next] / taps.rows());
+    const auto& [filters, biases] = scales_[level];
+    const Index windows = window_count(pyramid[level]);
+    Matrix responses = responses_of(pyramid[level], filters, Finish::activate(biases.data()));
+    Matrix weighted(filters.columns(), filters.rows());
+    for (Index i = 0; i < filters.rows(); ++i, ++next) {
+      Eigen::Map<Eigen::ArrayXf> response(responses.row(i), windows);
+      result[next] = response.mean();
+      if (!slopes) continue;
+      for (float& value : std::span(responses.row(i), windows)) value = value > 0 ? 1 : 0;
+      for (Index tap = 0; tap < filters.columns(); ++tap)
+        weighted.row(tap)[i] = filters.row(i)[tap] * (*weights)[next] / windows;
     }
     if (!slopes) continue;
-    taps.noalias() = responses * filters.transpose();
-    for_taps(passed, taps, [](const auto& column, auto pixels) { pixels += column; });
+    Matrix taps(weighted.rows(), responses.columns());
+    multiply_float32(weighted, responses, taps, Finish::store());
+    for_taps(passed, taps, [](const auto& row, auto pixels) { pixels += row; });
     const Index finer = level == 0 ? side : pyramid[level - 1][0].rows();
     for (Grid& plane : passed) plane = spread_rows(spread_rows(plane, finer), finer);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lithify/core/random.h"
+#include "lithify/synthesis/networks/matrix.h"
 
 namespace lithify::solid {
 
@@ -16,7 +17,8 @@ using Picture = std::vector<Grid>;
 
 /// Sums up a picture in a few hundred means, which stand in for the critic of a GAN:
 /// - for each plane, its mean, and its squared differences at several lags, down and across;
-/// - for planes of 0 and 1, the shares of all 3 x 3 patterns, up to turns and mirrors;
+/// - for planes of 0 and 1, the shares of all 3 x 3 patterns, up to turns and mirrors, and
+///   for the first also with the nine pixels further apart, which tells the shapes of pores;
 /// - at several scales, rectified random filters of the planes and of their density of edges.
 class Descriptor {
  public:
@@ -33,7 +35,7 @@ class Descriptor {
   }
   std::int64_t size() const;
 
-  /// Sets the filters' thresholds among their responses to some real pictures.
+  /// Sets the filters' biases among their responses to some real pictures.
   void adapt_to(const std::vector<Picture>& examples);
 
   /// With `weights`, also sets `slopes` to the derivatives of the weighted sum of the result. For
@@ -43,11 +45,11 @@ class Descriptor {
 
  private:
   struct Scale {
-    Eigen::MatrixXf filters;  ///< A column each.
-    Eigen::RowVectorXf thresholds;
+    networks::Matrix filters;  ///< A row each.
+    Eigen::ArrayXf biases;
   };
 
-  std::int64_t patterned_planes() const;
+  std::int64_t pattern_size() const;
   void describe_scales(const Picture& picture, const Eigen::VectorXf* weights, Picture* slopes,
                        Eigen::VectorXf& result) const;
   std::vector<Picture> pyramid_of(const Picture& picture) const;
@@ -55,6 +57,7 @@ class Descriptor {
   std::int64_t planes_;
   bool is_binary_;
   std::vector<int> lags_;
+  std::vector<std::pair<int, int>> patterns_;  ///< The plane and the step of each set.
   std::vector<Scale> scales_;
 };
 

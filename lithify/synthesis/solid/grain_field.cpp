@@ -16,7 +16,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<float, 16> floats;
 constexpr std::int64_t lanes = hn::MaxLanes(floats);
-/// Rows that share one range of columns, which spares the processor a guess at each row's.
+/// Rows that share their lists of grains.
 constexpr hn::CappedTag<float, 8> band;
 constexpr std::int64_t band_height = hn::MaxLanes(band);
 
@@ -27,35 +27,23 @@ struct Metric {
   float flat;
 };
 
-struct Parabola {
-  float scale, centre, least;
+/// A grain within one band. Along each row, the squared distance is scale (x - centre)² + least.
+struct Crossing {
+  std::array<float, band_height> leasts, centres;
+  float scale;
+  float first;  ///< The x of the patch's first column, from the grain's voxel.
+  float radius, label;
 };
 
-/// Keeps the three least distances in order, and the label of the least.
-HWY_INLINE void add_to_row(const Grain& grain, Parabola square, std::int64_t first, Range columns,
-                           float* row, std::int64_t stride) {
-  auto along = hn::Iota(floats, static_cast<float>(first + columns.begin));
-  for (float* at = row + columns.begin; at < row + columns.end; at += lanes) {
-    const auto dx = hn::Sub(along, hn::Set(floats, square.centre));
-    along = hn::Add(along, hn::Set(floats, lanes));
-    const auto distance =
-        hn::Sub(hn::Sqrt(hn::MulAdd(hn::Mul(dx, dx), hn::Set(floats, square.scale),
-                                    hn::Set(floats, square.least))),
-                hn::Set(floats, grain.radius));
-    const auto nearest = hn::Load(floats, at);
-    const auto second = hn::Load(floats, at + stride);
-    const auto third = hn::Load(floats, at + 2 * stride);
-    const auto label = hn::Load(floats, at + 3 * stride);
-    hn::Store(hn::Min(nearest, distance), floats, at);
-    hn::Store(hn::Min(second, hn::Max(nearest, distance)), floats, at + stride);
-    hn::Store(hn::Min(third, hn::Max(second, distance)), floats, at + 2 * stride);
-    hn::Store(hn::IfThenElse(hn::Lt(distance, nearest), hn::Set(floats, grain.label), label),
-              floats, at + 3 * stride);
-  }
-}
+/// For each band and each vector of its columns, the grains in reach, in the order of the pack.
+struct Tiles {
+  std::vector<Crossing> crossings;
+  std::vector<std::vector<std::int32_t>> lists;
+  std::int64_t across = 0;
+};
 
 HWY_INLINE void add_grain(const Grain grain, const Metric metric, const Box& box, std::int64_t z,
-                          std::int64_t first_plane, Patch& patch) {
+                          Tiles& tiles) {
   const auto [per_z, per_y, per_x] = metric.cells_per_voxel;
   const float dz = (static_cast<float>(z - grain.voxel.z) - grain.offset.z) * per_z;
   // A little more than it can be, so that rounding never decides what is left out.
@@ -65,12 +53,12 @@ HWY_INLINE void add_grain(const Grain grain, const Metric metric, const Box& box
   const std::int64_t top = box.y.begin - grain.voxel.y;
   const std::int64_t first = box.x.begin - grain.voxel.x;
   const auto half_height = static_cast<std::int64_t>(std::sqrt(left) / per_y) + 1;
-  const std::int64_t end_row = std::min(patch.height(), half_height + 1 - top);
+  const std::int64_t end_row = std::min(box.y.size(), half_height + 1 - top);
   const float curvature = metric.round + metric.flat * grain.normal.x * grain.normal.x;
   const float shear = -metric.flat * grain.normal.x / curvature;
   const float scale = curvature * per_x * per_x;
-  for (auto y = std::max<std::int64_t>(0, -half_height - top); y < end_row; y += band_height) {
-    // Along each row, the squared distance is scale (x - centre)² + least.
+  for (auto y = std::max<std::int64_t>(0, -half_height - top) / band_height * band_height;
+       y < end_row; y += band_height) {
     const auto dy =
         hn::Mul(hn::Sub(hn::Iota(band, static_cast<float>(y + top)), hn::Set(band, grain.offset.y)),
                 hn::Set(band, per_y));
@@ -85,23 +73,50 @@ HWY_INLINE void add_grain(const Grain grain, const Metric metric, const Box& box
         hn::MulAdd(along, hn::Set(band, shear / per_x), hn::Set(band, grain.offset.x));
     const float widest = reach - hn::ReduceMin(band, least);
     if (widest <= 0) continue;
-    const float half = std::sqrt(widest / scale) + 1;
-    const Range columns{
-        std::max<std::int64_t>(
-            0, static_cast<std::int64_t>(hn::ReduceMin(band, centre) - half) - first) /
-            lanes * lanes,
-        std::min(patch.width(),
-                 static_cast<std::int64_t>(hn::ReduceMax(band, centre) + half) + 1 - first)};
-    std::array<float, band_height> leasts;
-    std::array<float, band_height> centres;
-    hn::StoreU(least, band, leasts.data());
-    hn::StoreU(centre, band, centres.data());
-    for (std::int64_t i = 0; i < std::min(band_height, end_row - y); ++i) {
-      add_to_row(grain, {scale, centres[i], leasts[i]}, first, columns,
-                 patch.row(first_plane, y + i), Patch::strip_height * patch.width());
+    const float half = std::sqrt(widest / scale);
+    const auto column = [&](float x) { return static_cast<std::int64_t>(std::ceil(x)) - first; };
+    const Range columns{std::max<std::int64_t>(0, column(hn::ReduceMin(band, centre) - half)),
+                        std::min(box.x.size(), column(hn::ReduceMax(band, centre) + half))};
+    if (columns.begin >= columns.end) continue;
+    for (std::int64_t x = columns.begin / lanes; x * lanes < columns.end; ++x) {
+      tiles.lists[y / band_height * tiles.across + x].push_back(
+          static_cast<std::int32_t>(tiles.crossings.size()));
     }
+    Crossing& crossing = tiles.crossings.emplace_back(
+        Crossing{{}, {}, scale, static_cast<float>(first), grain.radius, grain.label});
+    hn::StoreU(least, band, crossing.leasts.data());
+    hn::StoreU(centre, band, crossing.centres.data());
   }
 }
+
+/// The three least distances in order, and the label of the least.
+struct Nearest {
+  using Floats = hn::Vec<decltype(floats)>;
+
+  HWY_INLINE void add(const Crossing& grain, std::int64_t row, Floats x) {
+    const auto dx = hn::Sub(x, hn::Set(floats, grain.centres[row]));
+    const auto distance = hn::Sub(hn::Sqrt(hn::MulAdd(hn::Mul(dx, dx), hn::Set(floats, grain.scale),
+                                                      hn::Set(floats, grain.leasts[row]))),
+                                  hn::Set(floats, grain.radius));
+    label = hn::IfThenElse(hn::Lt(distance, first), hn::Set(floats, grain.label), label);
+    third = hn::Min(third, hn::Max(second, distance));
+    second = hn::Min(second, hn::Max(first, distance));
+    first = hn::Min(first, distance);
+  }
+
+  HWY_INLINE void store(float* at, std::int64_t stride) const {
+    const auto standardise = [&](int plane, Floats value, float mean, float deviation) HWY_ATTR {
+      hn::Store(hn::Mul(hn::Sub(value, hn::Set(floats, mean)), hn::Set(floats, 1 / deviation)),
+                floats, at + plane * stride);
+    };
+    standardise(0, first, -0.02F, 0.15F);
+    standardise(1, hn::Sub(second, first), 0.23F, 0.18F);
+    standardise(2, hn::Sub(third, first), 0.36F, 0.19F);
+    hn::Store(label, floats, at + GrainField::label * stride);
+  }
+
+  Floats first, second, third, label;
+};
 
 void draw_grains(const std::vector<Grain>& grains, const ByAxis<Ruler>& rulers, double flatness,
                  const Box& box, std::int64_t z, std::int64_t first_plane, Patch& patch) {
@@ -109,22 +124,31 @@ void draw_grains(const std::vector<Grain>& grains, const ByAxis<Ruler>& rulers, 
   Metric metric{{}, round, round * static_cast<float>(flatness * flatness - 1)};
   for (const Axis axis : all_axes)
     metric.cells_per_voxel[axis] = static_cast<float>(1 / rulers[axis].step);
-  for (networks::Matrix& strip : patch.strips()) {
-    std::fill_n(strip.row(first_plane), 3 * strip.columns(), grain_reach);
-    std::fill_n(strip.row(first_plane + 3), strip.columns(), 0.0F);
-  }
-  for (const Grain& grain : grains) add_grain(grain, metric, box, z, first_plane, patch);
-  for (networks::Matrix& strip : patch.strips()) {
-    for (std::int64_t x = 0; x < strip.columns(); x += lanes) {
-      const auto nearest = hn::Load(floats, strip.row(first_plane) + x);
-      const auto standardise = [&](int plane, auto origin, float mean, float deviation) HWY_ATTR {
-        float* const at = strip.row(first_plane + plane) + x;
-        const auto gap = hn::Sub(hn::Sub(hn::Load(floats, at), origin), hn::Set(floats, mean));
-        hn::Store(hn::Mul(gap, hn::Set(floats, 1 / deviation)), floats, at);
-      };
-      standardise(0, hn::Zero(floats), -0.02F, 0.15F);
-      standardise(1, nearest, 0.23F, 0.18F);
-      standardise(2, nearest, 0.36F, 0.19F);
+  thread_local Tiles kept;  // Only for its memory.
+  Tiles& tiles = kept;
+  tiles.across = patch.width() / lanes;
+  tiles.crossings.clear();
+  tiles.lists.resize(divide_up(patch.height(), band_height) * tiles.across);
+  for (auto& list : tiles.lists) list.clear();
+  for (const Grain& grain : grains) add_grain(grain, metric, box, z, tiles);
+
+  const auto far = hn::Set(floats, grain_reach);
+  const std::int64_t stride = Patch::strip_height * patch.width();
+  for (std::int64_t tile = 0; tile < std::ssize(tiles.lists); ++tile) {
+    const std::int64_t top = tile / tiles.across * band_height;
+    const std::int64_t x = tile % tiles.across * lanes;
+    const auto columns = hn::Iota(floats, static_cast<float>(x));
+    for (std::int64_t row = 0; row < std::min(band_height, patch.height() - top); row += 2) {
+      Nearest upper{far, far, far, hn::Zero(floats)};
+      Nearest lower = upper;
+      for (const std::int32_t index : tiles.lists[tile]) {
+        const Crossing& grain = tiles.crossings[index];
+        const auto along = hn::Add(columns, hn::Set(floats, grain.first));
+        upper.add(grain, row, along);
+        lower.add(grain, row + 1, along);
+      }
+      upper.store(patch.row(first_plane, top + row) + x, stride);
+      lower.store(patch.row(first_plane, top + row + 1) + x, stride);
     }
   }
 }

@@ -3,6 +3,9 @@
 #include <array>
 #include <numbers>
 
+// Unlike Highway's AVX2 target, this one fuses no multiplications and so rounds as SSE2 does.
+#define ON_WIDE_VECTORS __attribute__((target_clones("avx2", "default"), flatten))
+
 namespace lithify::solid {
 namespace {
 
@@ -43,7 +46,7 @@ class Centres {
   float& at(Axis axis, std::int64_t index) { return parts_[axis][index]; }
 
   /// Leaves one more cell at each side invalid than the push before it.
-  void push_apart(std::int64_t margin) {
+  ON_WIDE_VECTORS void push_apart(std::int64_t margin) {
     constexpr float wanted = 1.2F;
     constexpr float stiffness = 0.36F;
     ByAxis<std::vector<float>> moved = parts_;
@@ -67,7 +70,7 @@ class Centres {
   }
 
   /// Half the mean distance to the four nearest.
-  std::vector<float> radii(std::int64_t margin) const {
+  ON_WIDE_VECTORS std::vector<float> radii(std::int64_t margin) const {
     std::vector<float> result(parts_.x.size());
     for_runs(margin, [&](std::int64_t first, std::int64_t count) {
       std::array<Run, 4> nearest;

@@ -7,17 +7,30 @@ namespace {
 
 enum Stream { initial, training, judging };
 
+std::array<float, 3> floats_of(const Spacing& stretch) {
+  return {static_cast<float>(stretch.z), static_cast<float>(stretch.y),
+          static_cast<float>(stretch.x)};
+}
+
+Spacing stretch_of(std::span<const float> floats) { return {floats[0], floats[1], floats[2]}; }
+
 }  // namespace
 
 Learner::Learner(std::span<const Objective> objectives, Recipe recipe, const Perceptron::Size& size,
                  std::span<const float> gains, std::int64_t batch, RandomKey key)
+    : Learner(objectives, std::move(recipe), size,
+              Perceptron::initial_weights(size, gains, key[initial]), batch, key) {}
+
+Learner::Learner(std::span<const Objective> objectives, Recipe recipe, const Perceptron::Size& size,
+                 std::pair<Perceptron::Weights, Perceptron::Weights> weights_and_sizes,
+                 std::int64_t batch, RandomKey key)
     : recipe_(std::move(recipe)),
       size_(size),
+      weights_(std::move(weights_and_sizes.first)),
       objectives_(objectives),
       batch_(divide_up(batch, std::ssize(objectives))),
-      key_(key) {
-  std::tie(weights_, usual_sizes_) = Perceptron::initial_weights(size, gains, key[initial]);
-  means_ = squares_ = Perceptron::Weights(weights_.size());
+      key_(key),
+      optimiser_(size, weights_and_sizes.second) {
   for (const Objective& objective : objectives) {
     pools_.emplace_back(recipe_, objective.plane(), objective.side(),
                         key[training][std::ssize(pools_)]);
@@ -26,18 +39,24 @@ Learner::Learner(std::span<const Objective> objectives, Recipe recipe, const Per
   }
 }
 
-double Learner::step(double rate) {
+void Learner::renew_pools(std::int64_t step) {
+  const bool begins_round = step % SectionPool::steps_per_round == 0;
+  if (begins_round) pools_stretch_ = floats_of(recipe_.scales.stretch);
+  if (std::exchange(pools_are_drawn_, true) && !begins_round) return;
+  Recipe drawn = recipe_;
+  drawn.scales.stretch = stretch_of(pools_stretch_);
+  for (SectionPool& pool : pools_) pool.renew(step, drawn);
+}
+
+double Learner::step(std::int64_t number, double rate) {
+  renew_pools(number);
   const Perceptron network(size_, weights_);
   const std::int64_t views = std::ssize(objectives_);
   std::vector<Section> sections;
   sections.reserve(views * batch_);
   for (std::int64_t i = 0; i < views * batch_; ++i)
-    sections.push_back({&pools_[i % views].pick(steps_, i / views)});
-  parallel_for(std::ssize(sections), [&](std::int64_t i) {
-    if (i < std::max<std::int64_t>(views, 2))
-      pools_[i % views].renew(steps_, i / views, recipe_.scales);
-    paint(network, *sections[i].canvas);
-  });
+    sections.push_back({&pools_[i % views].pick(number, i / views)});
+  parallel_for(std::ssize(sections), [&](std::int64_t i) { paint(network, *sections[i].canvas); });
   level(sections);
 
   std::vector<Eigen::VectorXf> weights(views);
@@ -48,7 +67,10 @@ double Learner::step(double rate) {
     descriptions[i] = objectives_[i % views].descriptor().describe(
         picture_of(*sections[i].canvas), &weights[i % views], &sections[i].slopes);
   });
-  descend(gradients(network, sections), rate);
+  Perceptron::Weights gradient(weights_.size());
+  for (const Perceptron::Weights& part : gradients(network, sections))
+    std::ranges::transform(gradient, part, gradient.begin(), std::plus());
+  optimiser_.descend(gradient, rate, weights_);
 
   constexpr float newest_share = 0.2F;
   double mismatch = 0;
@@ -64,22 +86,8 @@ double Learner::step(double rate) {
     adjust_scales(objectives_[view], error, rate);
     mismatch += objectives_[view].mismatch(errors_[view]) / error.size() / views;
   }
+  recipe_.scales.stretch = stretch_of(floats_of(recipe_.scales.stretch));  // As it is saved.
   return mismatch;
-}
-
-/// Adam (Kingma and Ba, 2015), with steps in proportion to each weight's usual size.
-void Learner::descend(const std::vector<Perceptron::Weights>& gradients, double rate) {
-  constexpr float momentum = 0.5F;
-  constexpr float memory = 0.99F;
-  ++steps_;
-  const auto pace = static_cast<float>(rate * std::sqrt(1 - std::pow(memory, steps_)));
-  for (std::size_t i = 0; i < weights_.size(); ++i) {
-    float gradient = 0;
-    for (const Perceptron::Weights& part : gradients) gradient += part[i];
-    means_[i] = std::lerp(gradient, means_[i], momentum);
-    squares_[i] = std::lerp(gradient * gradient, squares_[i], memory);
-    weights_[i] -= pace * usual_sizes_[i] * means_[i] / (std::sqrt(squares_[i]) + 1e-12F);
-  }
 }
 
 Fit Learner::fit(std::int64_t count) {
@@ -121,20 +129,44 @@ Fit Learner::fit(std::int64_t count) {
 }
 
 Tensors Learner::weights() const {
-  const auto [z, y, x] = recipe_.scales.stretch;
-  return {
-      {"network", {{std::ssize(weights_)}, weights_}},
-      {"stretch", {{3}, {static_cast<float>(z), static_cast<float>(y), static_cast<float>(x)}}}};
+  const std::array stretch = floats_of(recipe_.scales.stretch);
+  return {{"network", {{std::ssize(weights_)}, weights_}},
+          {"stretch", {{3}, {stretch.begin(), stretch.end()}}}};
 }
 
 void Learner::restore(const Tensors& weights) {
   weights_ = weights.at("network").values;
-  const std::vector<float>& stretch = weights.at("stretch").values;
-  recipe_.scales.stretch = {stretch[0], stretch[1], stretch[2]};
-  std::ranges::fill(means_, 0.0F);
-  for (float& square : squares_) square = std::isfinite(square) ? square : 0;
+  recipe_.scales.stretch = stretch_of(weights.at("stretch").values);
+  optimiser_.forget_history();
   for (Eigen::VectorXf& error : errors_) error.setZero();
   for (Eigen::VectorXf& prices : prices_) prices.setZero();
+}
+
+std::vector<std::span<float>> Learner::history() {
+  std::vector<std::span<float>> parts = optimiser_.history();
+  parts.emplace_back(pools_stretch_);
+  for (Eigen::VectorXf& error : errors_) parts.emplace_back(error.data(), error.size());
+  for (Eigen::VectorXf& prices : prices_) parts.emplace_back(prices.data(), prices.size());
+  return parts;
+}
+
+Tensors Learner::state() {
+  Tensors tensors = weights();
+  for (const std::span<float> part : history()) {
+    const std::string name = std::to_string(tensors.size());
+    tensors[name] = {{std::ssize(part)}, {part.begin(), part.end()}};
+  }
+  return tensors;
+}
+
+void Learner::resume(const Tensors& state) {
+  restore(state);
+  std::size_t next = weights().size();
+  for (const std::span<float> part : history()) {
+    const std::vector<float>& saved = state.at(std::to_string(next++)).values;
+    if (saved.size() != part.size()) throw InputError("the checkpoint does not fit this training");
+    std::ranges::copy(saved, part.begin());
+  }
 }
 
 }  // namespace lithify::solid

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "lithify/synthesis/solid/objective.h"
+#include "lithify/synthesis/solid/optimiser.h"
 #include "lithify/synthesis/solid/sections.h"
 
 namespace lithify::solid {
@@ -18,7 +19,7 @@ class Learner {
   virtual ~Learner() = default;
 
   /// Returns the mismatch of the latest steps.
-  double step(double rate);
+  double step(std::int64_t number, double rate);
 
   /// Of about `count` new sections, the same ones each time, without the share that is due to their
   /// chance.
@@ -27,6 +28,10 @@ class Learner {
   /// The network's weights and the stretch of the fields.
   Tensors weights() const;
   void restore(const Tensors& weights);
+
+  /// Those and all else that later steps depend on.
+  Tensors state();
+  void resume(const Tensors& state);
 
   const Recipe& recipe() const { return recipe_; }
   const Perceptron::Weights& network() const { return weights_; }
@@ -63,15 +68,21 @@ class Learner {
   Perceptron::Weights weights_;
 
  private:
-  void descend(const std::vector<Perceptron::Weights>& gradients, double rate);
+  Learner(std::span<const Objective> objectives, Recipe recipe, const Perceptron::Size& size,
+          std::pair<Perceptron::Weights, Perceptron::Weights> weights_and_sizes, std::int64_t batch,
+          RandomKey key);
+
+  void renew_pools(std::int64_t step);
+  std::vector<std::span<float>> history();
 
   std::span<const Objective> objectives_;
   std::int64_t batch_;
   RandomKey key_;
   std::vector<SectionPool> pools_;
   std::vector<Eigen::VectorXf> errors_, prices_;
-  Perceptron::Weights usual_sizes_, means_, squares_;
-  std::int64_t steps_ = 0;
+  Optimiser optimiser_;
+  std::array<float, 3> pools_stretch_{};  ///< As it was when their round began.
+  bool pools_are_drawn_ = false;
 };
 
 /// How many phases have a plane in a picture. Of two, the second tells nothing more.

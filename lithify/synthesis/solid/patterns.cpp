@@ -31,43 +31,38 @@ constexpr std::array<int, full + 1> kinds = [] {
 }();
 static_assert(std::ranges::max(kinds) == pattern_kinds - 1);
 
+using Patterns = Eigen::Array<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+Patterns patterns_in(const Grid& plane, int step) {
+  const Eigen::Index side = plane.rows() - 2 * step;
+  const Grid columns =
+      plane.topRows(side) + 2 * plane.middleRows(step, side) + 4 * plane.bottomRows(side);
+  return (columns.leftCols(side) + 8 * columns.middleCols(step, side) +
+          64 * columns.rightCols(side))
+      .cast<int>();
+}
+
 }  // namespace
 
-void count_patterns(const Grid& plane, std::span<float> shares, std::span<const float> weights,
-                    Grid* slopes) {
-  const Eigen::Index rows = plane.rows() - 2;
-  const float share = 1.0F / static_cast<float>(rows * (plane.cols() - 2));
-  const auto gain = [&](unsigned pattern, unsigned bit) {
-    const auto weight = [&](unsigned which) {
-      return kinds[which] < 0 ? 0 : weights[kinds[which]];
-    };
-    return share * (weight(pattern | 1U << bit) - weight(pattern & ~(1U << bit)));
-  };
-  // Every pixel starts as if all round it were plain, and only other windows are visited.
-  std::array<std::array<float, 9>, full + 1> changes{};
-  if (slopes) {
-    std::array<float, 2> plain{};
-    for (unsigned bit = 0; bit < 9; ++bit) {
-      plain = {plain[0] + gain(0, bit), plain[1] + gain(full, bit)};
-      for (unsigned pattern = 0; pattern <= full; ++pattern) {
-        changes[pattern][bit] = gain(pattern, bit) - gain((pattern >> bit & 1) * full, bit);
-      }
-    }
-    *slopes += plain[0] + (plain[1] - plain[0]) * plane;
-  }
+void count_patterns(const Grid& plane, int step, std::span<float> shares,
+                    std::span<const float> weights, Grid* slopes) {
+  const Patterns patterns = patterns_in(plane, step);
+  const float share = 1.0F / static_cast<float>(patterns.size());
+  // Neighbours are often alike, and would wait for each other at one counter.
+  std::array<std::array<int, full + 1>, 4> counts{};
+  for (Eigen::Index i = 0; i < patterns.size(); ++i) ++counts[i % 4][patterns(i)];
   std::ranges::fill(shares, 0.0F);
-  const Eigen::Array<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> columns =
-      (plane.topRows(rows) + 2 * plane.middleRows(1, rows) + 4 * plane.bottomRows(rows))
-          .cast<int>();
-  for (Eigen::Index y = 0; y < rows; ++y) {
-    unsigned pattern = columns(y, 0) << 3 | columns(y, 1) << 6;
-    for (Eigen::Index x = 0; x + 2 < plane.cols(); ++x) {
-      pattern = pattern >> 3 | columns(y, x + 2) << 6;
-      if (pattern == 0 || pattern == full) continue;
-      shares[kinds[pattern]] += share;
-      for (int bit = 0; slopes && bit < 9; ++bit)
-        (*slopes)(y + bit % 3, x + bit / 3) += changes[pattern][bit];
-    }
+  std::array<float, full + 1> values{};
+  for (unsigned pattern = 1; pattern < full; ++pattern) {
+    for (const auto& part : counts) shares[kinds[pattern]] += share * part[pattern];
+    if (slopes) values[pattern] = share * weights[kinds[pattern]];
+  }
+  for (int bit = 0; slopes && bit < 9; ++bit) {
+    std::array<float, full + 1> gains{};
+    for (unsigned pattern = 0; pattern <= full; ++pattern)
+      gains[pattern] = values[pattern | 1U << bit] - values[pattern & ~(1U << bit)];
+    slopes->block(bit % 3 * step, bit / 3 * step, patterns.rows(), patterns.cols()) +=
+        patterns.unaryExpr([&](int pattern) { return gains[pattern]; });
   }
 }
 

@@ -9,10 +9,9 @@ namespace lithify::solid {
 /// Of 3 x 3 pixels that are not all alike, where turned and mirrored ones are one kind.
 inline constexpr std::int64_t pattern_kinds = 100;
 
-/// Sets `shares` to how often each kind occurs in a plane of 0 and 1. With `slopes`, adds to it
-/// what turning each pixel on would add to the shares times `weights`; that is exact except within
-/// two pixels of the border.
-void count_patterns(const Grid& plane, std::span<float> shares, std::span<const float> weights,
-                    Grid* slopes);
+/// Sets `shares` to how often each kind occurs among pixels `step` apart in a plane of 0 and 1.
+/// With `slopes`, adds to it what turning each pixel on would add to the shares times `weights`.
+void count_patterns(const Grid& plane, int step, std::span<float> shares,
+                    std::span<const float> weights, Grid* slopes);
 
 }  // namespace lithify::solid

@@ -29,12 +29,21 @@ struct Perceptron::Hidden {
   Matrix first, second;
 };
 
+std::array<std::array<std::int64_t, 2>, 6> Perceptron::layer_shapes(const Size& size) {
+  return {{{padded(size.outputs), padded(size.inputs)},
+           {first_width, padded(size.inputs)},
+           {second_width, first_width},
+           {padded(size.outputs), second_width},
+           {first_width, 1},
+           {second_width, 1}}};
+}
+
 std::pair<Perceptron::Weights, Perceptron::Weights> Perceptron::initial_weights(
     const Size& size, std::span<const float> gains, RandomKey key) {
   Weights weights;
   Weights sizes;
-  const auto add = [&](std::int64_t rows, std::int64_t columns, bool takes_inputs, double usual,
-                       float start) {
+  const auto add = [&](int layer, bool takes_inputs, double usual, float start) {
+    const auto [rows, columns] = layer_shapes(size)[layer];
     Weights random(rows * columns);
     fill_normal(random, key[std::ssize(weights)]);
     for (std::int64_t i = 0; i < rows * columns; ++i) {
@@ -43,12 +52,12 @@ std::pair<Perceptron::Weights, Perceptron::Weights> Perceptron::initial_weights(
       weights.push_back(start * random[i] * sizes.back());
     }
   };
-  add(padded(size.outputs), padded(size.inputs), true, 0.5, 0);
-  add(first_width, padded(size.inputs), true, std::sqrt(2.0 / size.inputs), 1);
-  add(second_width, first_width, false, std::sqrt(2.0 / first_width), 1);
-  add(padded(size.outputs), second_width, false, std::sqrt(1.0 / second_width), 0.3F);
-  add(first_width, 1, false, 1, 0.5F);
-  add(second_width, 1, false, 1, 0);
+  add(0, true, 0.5, 0);
+  add(1, true, std::sqrt(2.0 / size.inputs), 1);
+  add(2, false, std::sqrt(2.0 / first_width), 1);
+  add(3, false, std::sqrt(1.0 / second_width), 0.3F);
+  add(4, false, 1, 0.5F);
+  add(5, false, 1, 0);
   return {weights, sizes};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ class Perceptron {
 
   /// All weights and biases in one list, and so also a gradient.
   using Weights = std::vector<float>;
+
+  /// The rows and columns of each matrix in that list.
+  static std::array<std::array<std::int64_t, 2>, 6> layer_shapes(const Size& size);
 
   /// Random hidden layers whose effect starts small, and no direct path. The second list is the
   /// usual size of each weight, in proportion to `gains` for those that take an input.

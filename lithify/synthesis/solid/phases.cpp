@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "lithify/core/parallel.h"
 #include "lithify/core/random.h"
@@ -113,8 +112,9 @@ void put_in_order(const TrainingSet& set, Recipe& recipe) {
 }
 
 /// Empty if the pores are several labels.
-std::optional<std::int64_t> phase_of_pores(const TrainingSet& set, const Recipe& recipe) {
-  const Image labels = classify(pool_pixels(set.images), recipe, set.statistics);
+std::optional<std::int64_t> phase_of_pores(const TrainingSet& set, const Image& pixels,
+                                           const Recipe& recipe) {
+  const Image labels = classify(pixels, recipe, set.statistics);
   const Mask pores = pool_pixels(set.pores);
   const auto is_pore = pores.values<std::uint8_t>();
   const std::int64_t phase =
@@ -170,27 +170,31 @@ Recipe find_phases(const TrainingSet& set) {
   }
   std::erase_if(recipe.phases, [](const Phase& phase) { return phase.share == 0; });
   if (recipe.phases.size() > 2 && (has_labels || !statistics.pores)) put_in_order(set, recipe);
-  if (statistics.pores) recipe.pore_phase = phase_of_pores(set, recipe);
+  if (statistics.pores) recipe.pore_phase = phase_of_pores(set, pixels, recipe);
   if (!has_labels) {
     for (Phase& phase : recipe.phases) phase.tones.resize(statistics.channels.size());
   }
   return recipe;
 }
 
-std::vector<ChannelStatistics> values_in_phase(const TrainingSet& set, const Recipe& recipe,
-                                               std::int64_t phase) {
+std::vector<std::vector<ChannelStatistics>> values_by_phase(const TrainingSet& set,
+                                                            const Recipe& recipe) {
   const Image pixels = pool_pixels(set.images);
   const Image labels = classify(pixels, recipe, set.statistics);
   const auto phases = labels.values<std::uint8_t>();
-  Image chosen({.shape = {1, 1, std::ranges::count(phases, phase)},
-                .channels = pixels.channels(),
-                .type = pixels.type()});
   const std::int64_t size = pixels.channels() * bytes_per_value(pixels.type());
-  auto next = chosen.bytes().begin();
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    if (std::cmp_equal(phases[i], phase)) next = std::copy_n(&pixels.bytes()[i * size], size, next);
+  std::vector<std::vector<ChannelStatistics>> result;
+  for (std::size_t phase = 0; phase < recipe.phases.size(); ++phase) {
+    Image chosen({.shape = {1, 1, std::ranges::count(phases, phase)},
+                  .channels = pixels.channels(),
+                  .type = pixels.type()});
+    auto next = chosen.bytes().begin();
+    for (std::size_t i = 0; i < phases.size(); ++i) {
+      if (phases[i] == phase) next = std::copy_n(&pixels.bytes()[i * size], size, next);
+    }
+    result.push_back(channel_statistics(chosen));
   }
-  return channel_statistics(chosen);
+  return result;
 }
 
 }  // namespace lithify::solid

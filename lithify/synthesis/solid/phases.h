@@ -12,8 +12,8 @@ Recipe find_phases(const TrainingSet& set);
 /// Each pixel's phase, as uint8.
 Image classify(const Image& image, const Recipe& recipe, const ImageStatistics& statistics);
 
-/// The histogram of each channel among the pixels of one phase.
-std::vector<ChannelStatistics> values_in_phase(const TrainingSet& set, const Recipe& recipe,
-                                               std::int64_t phase);
+/// For each phase, the histogram of each channel among its pixels.
+std::vector<std::vector<ChannelStatistics>> values_by_phase(const TrainingSet& set,
+                                                            const Recipe& recipe);
 
 }  // namespace lithify::solid

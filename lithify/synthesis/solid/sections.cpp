@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "lithify/core/parallel.h"
+#include "lithify/core/median.h"
+#include "lithify/core/monitored_blocks.h"
+#include "lithify/core/stage.h"
 
 namespace lithify::solid {
 namespace {
 
-constexpr std::int64_t pool_size = 67;  // A prime, so that any stride visits each section once.
+constexpr std::int64_t pool_size = 79;  // A prime, so that any stride visits each section once.
 
 /// At a random place, so that the lattices lie differently in each.
 Box random_box(std::int64_t depth, std::int64_t side, RandomKey key) {
@@ -16,13 +18,6 @@ Box random_box(std::int64_t depth, std::int64_t side, RandomKey key) {
     return {start, start + length};
   };
   return {range(0, depth), range(1, side), range(2, side)};
-}
-
-float quantile(std::vector<float>& values, double fraction) {
-  const auto rank = static_cast<std::int64_t>(fraction * values.size());
-  const auto at = values.begin() + std::clamp<std::int64_t>(rank, 0, std::ssize(values) - 1);
-  std::ranges::nth_element(values, at);
-  return *at;
 }
 
 }  // namespace
@@ -35,9 +30,10 @@ Scales scales_in(Plane plane, Scales scales) {
 }
 
 void for_sections(const Recipe& recipe, Plane plane, std::int64_t side, std::int64_t count,
-                  RandomKey key, const std::function<void(std::int64_t, Canvas&)>& visit) {
+                  RandomKey key, const std::function<void(std::int64_t, Canvas&)>& visit,
+                  const Monitor& monitor) {
   const Scales scales = scales_in(plane, recipe.scales);
-  const std::int64_t gap = std::llround(scales.grain * scales.stretch.z / 2) + 1;
+  const std::int64_t gap = std::llround(0.7 * scales.grain * scales.stretch.z) + 1;
   const auto draw_blocks = [&](Range sections) {
     Canvas canvas(recipe, side, side);
     for (auto first = sections.begin; first < sections.end; first += sections_per_block) {
@@ -49,7 +45,7 @@ void for_sections(const Recipe& recipe, Plane plane, std::int64_t side, std::int
       }
     }
   };
-  parallel_blocks(count, draw_blocks, 4 * sections_per_block);
+  monitored_blocks(count, 2 * sections_per_block, quiet(monitor), "", draw_blocks);
 }
 
 FieldSample::FieldSample(std::int64_t fields, std::int64_t sections, std::int64_t pixels_each)
@@ -79,8 +75,9 @@ std::vector<float> FieldSample::set_levels(Recipe& recipe, double band) const {
     Phase& phase = recipe.phases[k];
     const double below = 1 - phase.share / left;
     const double margin = std::max(band * std::min(below, 1 - below), 20.0 / open.size());
-    phase.level = quantile(open, below);
-    half_ranges.push_back((quantile(open, below + margin) - quantile(open, below - margin)) / 2);
+    phase.level = quantile_of<float>(open, below);
+    half_ranges.push_back(
+        (quantile_of<float>(open, below + margin) - quantile_of<float>(open, below - margin)) / 2);
     left -= phase.share;
     for (std::size_t i = 0; i < is_taken.size(); ++i)
       is_taken[i] = is_taken[i] || values_[k][i] > phase.level;
@@ -89,21 +86,17 @@ std::vector<float> FieldSample::set_levels(Recipe& recipe, double band) const {
 }
 
 SectionPool::SectionPool(const Recipe& recipe, Plane plane, std::int64_t side, RandomKey key)
-    : plane_(plane), key_(key), canvases_(pool_size, Canvas(recipe, side, side)) {
-  for_sections(recipe, plane, side, pool_size, key[-1],
-               [&](std::int64_t i, const Canvas& canvas) { canvases_[i].inputs = canvas.inputs; });
+    : plane_(plane), key_(key), canvases_(pool_size, Canvas(recipe, side, side)) {}
+
+void SectionPool::renew(std::int64_t step, const Recipe& recipe) {
+  for_sections(recipe, plane_, canvases_.front().inputs.width(), pool_size,
+               key_[-1][step / steps_per_round],
+               [&](std::int64_t i, Canvas& canvas) { std::swap(canvases_[i], canvas); });
 }
 
 Canvas& SectionPool::pick(std::int64_t step, std::int64_t i) {
   const std::int64_t stride = 1 + key_[step][1].below(pool_size - 1);
   return canvases_[(key_[step][0].below(pool_size) + i * stride) % pool_size];
-}
-
-void SectionPool::renew(std::int64_t step, std::int64_t i, const Scales& scales) {
-  Patch& inputs = pick(step, i).inputs;
-  const RandomKey key = key_[step][2][i];
-  const Box box = random_box(1, inputs.width(), key);
-  Fields(scales_in(plane_, scales), box, key).draw(box.z.begin, inputs);
 }
 
 }  // namespace lithify::solid

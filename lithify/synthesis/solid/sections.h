@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "lithify/core/monitor.h"
 #include "lithify/core/plane.h"
 #include "lithify/synthesis/solid/painter.h"
 
@@ -16,8 +17,9 @@ Scales scales_in(Plane plane, Scales scales);
 /// Calls `visit(i, canvas)` in parallel for `count` square sections whose inputs are drawn. Each
 /// run of sections_per_block comes from one volume.
 void for_sections(const Recipe& recipe, Plane plane, std::int64_t side, std::int64_t count,
-                  RandomKey key, const std::function<void(std::int64_t, Canvas&)>& visit);
-inline constexpr std::int64_t sections_per_block = 2;
+                  RandomKey key, const std::function<void(std::int64_t, Canvas&)>& visit,
+                  const Monitor& monitor = {});
+inline constexpr std::int64_t sections_per_block = 4;
 
 /// The values of all fields at some pixels.
 class FieldSample {
@@ -38,17 +40,18 @@ class FieldSample {
   std::int64_t pixels_each_;
 };
 
-/// Sections whose inputs are used many times, since drawing them costs more than a step. Every step
-/// replaces a few.
+/// Sections whose inputs serve for a round of steps, since drawing them costs more than a step.
 class SectionPool {
  public:
+  static constexpr std::int64_t steps_per_round = 32;
+
   SectionPool(const Recipe& recipe, Plane plane, std::int64_t side, RandomKey key);
+
+  /// Draws the sections of the round that holds this step.
+  void renew(std::int64_t step, const Recipe& recipe);
 
   /// Section `i` of a step's batch. All those of one step are different.
   Canvas& pick(std::int64_t step, std::int64_t i);
-
-  /// Draws its inputs anew.
-  void renew(std::int64_t step, std::int64_t i, const Scales& scales);
 
  private:
   Plane plane_;

@@ -100,7 +100,8 @@ class ShadeLearner : public Learner {
     parallel_for(std::ssize(maps_), [&](std::int64_t output) {
       std::vector<float>& some = shades[output];
       std::ranges::sort(some);
-      for (int knot = 0; knot <= bins && !some.empty(); ++knot) {
+      if (some.empty()) some.push_back(0);
+      for (int knot = 0; knot <= bins; ++knot) {
         maps_[output].shades[knot] =
             some[static_cast<std::size_t>(fraction_at(knot) * some.size())];
       }

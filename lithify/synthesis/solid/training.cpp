@@ -7,19 +7,18 @@
 #include "lithify/image/threshold.h"
 #include "lithify/image/values.h"
 #include "lithify/measure/variogram.h"
+#include "lithify/synthesis/checkpoint.h"
 #include "lithify/synthesis/solid/calibration.h"
 #include "lithify/synthesis/solid/generator.h"
-#include "lithify/synthesis/solid/learner.h"
+#include "lithify/synthesis/solid/grain_search.h"
 #include "lithify/synthesis/solid/phases.h"
 
 namespace lithify::solid {
 namespace {
 
 constexpr std::int64_t smallest_image = 64;
-constexpr std::int64_t usual_steps = 4000;
-constexpr double trials = 12;
-constexpr double trial_share = 0.09;
-constexpr double shade_share = 0.35;
+constexpr std::int64_t usual_steps = 5000;
+constexpr double shade_share = 0.3;
 
 enum Stream { for_phases, for_shades, for_samples };
 
@@ -65,17 +64,17 @@ Schedule share_of(Schedule schedule, double share) {
   return schedule;
 }
 
-double mismatch_from(double loss) { return std::expm1(loss); }
-
 class Training {
  public:
-  Training(const TrainingSet& set, const TrainingPlan& plan, const Monitor& monitor)
+  Training(const TrainingSet& set, const TrainingPlan& plan, const Schedule& schedule,
+           const Monitor& monitor)
       : set_(&set),
+        checkpoint_(plan.checkpoint),
         monitor_(&monitor),
         key_(plan.seed),
         recipe_(find_phases(set)),
-        total_share_(trials * trial_share + 1 + (recipe_.has_shades() ? shade_share : 0)),
-        schedule_(choose_schedule(plan, usual_steps, 0.02)),
+        total_share_(share_of_search() + 1 + (recipe_.has_shades() ? shade_share : 0)),
+        schedule_(schedule),
         stage_(monitor, "Training", total_share_) {
     if (schedule_.seconds) *schedule_.seconds /= 1.15 * total_share_;
     // Judging and calibrating take a fixed share of a short run.
@@ -97,91 +96,77 @@ class Training {
                       .training = {.steps = result.steps},
                       .weights = weights,
                       .solid = recipe_};
-    return {model, {Device::cpu, Precision::float32}, result.step_seconds, result.recoveries};
+    // Trials and shades count as their share of the whole.
+    const double resumed = checkpoint_ ? checkpoint_->resumed_steps() / total_share_ : 0;
+    return {model,
+            {Device::cpu, Precision::float32},
+            result.step_seconds,
+            result.recoveries,
+            std::min<std::int64_t>(result.steps, std::ceil(resumed))};
   }
 
  private:
-  struct Candidate {
-    Scales scales;
-    Start start = Start::between_grains;
-    double mismatch = HUGE_VAL;
-  };
-
   std::int64_t sections(double most) const { return std::llround(most * std::max(effort_, 0.05)); }
 
   TrainingResult fit(Learner& learner, double share, std::int64_t judged_sections,
                      bool keeps_best) {
     const TrainingTask task{
-        .step = [&](std::int64_t /*step*/, double rate) { return std::log1p(learner.step(rate)); },
+        .step = [&](std::int64_t step,
+                    double rate) { return std::log1p(learner.step(step, rate)); },
         .weights = [&] { return learner.weights(); },
         .restore = [&](const Tensors& weights) { learner.restore(weights); },
+        .state = [&] { return learner.state(); },
+        .resume = [&](const Tensors& state) { learner.resume(state); },
         .held_out_loss =
             [&](const Tensors&) { return std::log1p(learner.fit(judged_sections).penalty()); },
         .describe =
             [](double loss) {
-              return std::isfinite(loss) ? std::format("mismatch {:.2g}", mismatch_from(loss))
+              return std::isfinite(loss) ? std::format("error {:.2g}", std::expm1(loss))
                                          : "trying grains";
             },
         .is_judged_on_the_way = keeps_best};
     const TrainingResult result =
-        run_training(task, share_of(schedule_, share), stage_.next(share));
+        run_training(task, share_of(schedule_, share), stage_.next(share), checkpoint_);
     learner.restore(result.weights);
     return result;
   }
 
-  std::unique_ptr<Learner> learner_for(const Candidate& candidate,
+  std::unique_ptr<Learner> learner_for(const Grains& grains,
                                        std::span<const Objective> objectives) const {
     Recipe recipe = recipe_;
-    recipe.scales = candidate.scales;
+    recipe.scales = grains.scales;
     for (Phase& phase : recipe.phases) phase.tones.clear();
-    return phase_learner(objectives, recipe, candidate.start, !set_->symmetries.transpose,
+    return phase_learner(objectives, recipe, grains.start, !set_->symmetries.transpose,
                          key_[for_phases]);
   }
 
-  /// The network can reshape the grains but not resize them, and seldom turns them inside out.
-  Candidate choose_grains(std::span<const Objective> objectives) {
-    Candidate best;
-    const auto attempt = [&](Candidate candidate) {
-      candidate.scales.grain = std::clamp(candidate.scales.grain, 7.0, 200.0);
-      const auto learner = learner_for(candidate, objectives);
-      candidate.mismatch = fit(*learner, trial_share, sections(480), false).held_out_loss;
-      candidate.scales = learner->recipe().scales;
-      // By a margin, since trials are noisy and the earlier are the likelier.
-      // Another start changes the connectivity altogether, so it must win clearly.
-      const double margin = candidate.start == best.start ? 0.95 : 0.5;
-      if (candidate.mismatch < margin * best.mismatch) best = candidate;
-    };
+  Grains choose_grains(std::span<const Objective> objectives) {
     const Image first = channel(phase_planes(set_->images.front(), recipe_, set_->statistics), 0);
     const double length = correlation_length(
         std::span(&first, 1),
         std::array{std::sqrt(recipe_.phases[0].share * (1 - recipe_.phases[0].share))});
-    for (const double lengths : {4.0, 2.8, 5.6, 8.0})
-      attempt({{lengths * length, 1, best.scales.stretch}});
-    for (const double lengths : {2.8, 4.8})
-      attempt({{lengths * length, 1, best.scales.stretch}, Start::in_grains});
-    attempt({{2.2 * length, 1, best.scales.stretch}, Start::whole_grains});
-    attempt({{3.8 * length, 1, best.scales.stretch}, Start::smooth});
-    const auto vary = [&](Candidate from, double size, double flatness) {
-      attempt({{from.scales.grain * size, flatness, from.scales.stretch}, from.start});
-    };
-    const Candidate round = best;
-    for (const double flatness : {1.3, GrainField::largest_flatness}) vary(round, 1, flatness);
-    const Candidate shaped = best;
-    for (const double size : {0.83, 1.2}) vary(shaped, size, shaped.scales.flatness);
-    return best;
+    return search_grains(length, [&](Grains& grains, double share) {
+      const auto learner = learner_for(grains, objectives);
+      const double loss = fit(*learner, share, sections(8000 * share), false).held_out_loss;
+      grains.scales = learner->recipe().scales;
+      grains.weights = learner->weights();
+      return std::expm1(loss);
+    });
   }
 
   TrainingResult learn_phases(Tensors& weights) {
     const auto objectives = objectives_of(
         *set_, true, 600 + sections(2400), *monitor_,
         [&](const Image& image) { return phase_planes(image, recipe_, set_->statistics); });
-    const auto learner = learner_for(choose_grains(objectives), objectives);
+    const Grains grains = choose_grains(objectives);
+    const auto learner = learner_for(grains, objectives);
+    learner->restore(grains.weights);  // Some runs end in a better valley than others.
     const TrainingResult result = fit(*learner, 1, sections(768), true);
     recipe_.scales = learner->recipe().scales;
     recipe_.fit = learner->fit(sections(960));
     weights[phase_weights] = result.weights.at("network");
     calibrate_levels(recipe_, Perceptron(phase_network_size(recipe_), learner->network()),
-                     sections(10000));
+                     sections(12000), *monitor_);
     return result;
   }
 
@@ -189,9 +174,7 @@ class Training {
     const auto objectives =
         objectives_of(*set_, false, 600 + sections(2400), *monitor_,
                       [&](const Image& image) { return standardised(image, set_->statistics); });
-    std::vector<std::vector<ChannelStatistics>> values(recipe_.phases.size());
-    for (std::int64_t k = 0; k < std::ssize(values); ++k)
-      values[k] = values_in_phase(*set_, recipe_, k);
+    const auto values = values_by_phase(*set_, recipe_);
     const auto learner = shade_learner(objectives, recipe_, weights.at(phase_weights).values,
                                        values, set_->statistics, key_[for_shades]);
     const TrainingResult result = fit(*learner, shade_share, sections(384), true);
@@ -200,10 +183,11 @@ class Training {
                    std::max(recipe_.fit.variogram_error, variogram_error),
                    recipe_.fit.surface_error};
     weights[shade_weights] = result.weights.at("network");
-    calibrate_tones(recipe_, Painter(recipe_, weights), values, sections(1500));
+    calibrate_tones(recipe_, Painter(recipe_, weights), values, sections(1500), *monitor_);
   }
 
   const TrainingSet* set_;
+  Checkpoint* checkpoint_;
   const Monitor* monitor_;
   RandomKey key_;
   Recipe recipe_;
@@ -234,12 +218,12 @@ void show_samples(const TrainingSet& set, const Model& model, const TrainingPlan
 
 Trained train(const TrainingImages& images, const TrainingPlan& plan, const Monitor& monitor) {
   check_hardware(plan.hardware);
-  choose_schedule(plan, usual_steps, 1);
+  const Schedule schedule = choose_schedule(plan, usual_steps, 0.02);
   const TrainingSet set = make_training_set(images, smallest_image, plan.downsample, monitor);
   if (!set.symmetries.mirror) {
     monitor.note("the images have a slanting fabric, and the volumes will not");
   }
-  Trained trained = Training(set, plan, monitor).run();
+  Trained trained = Training(set, plan, schedule, monitor).run();
   trained.model.training.seed = plan.seed;
   if (!set.symmetries.transpose &&
       std::ranges::count(set.planes, set.planes.front()) == std::ssize(set.planes)) {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "lithify/synthesis/solid/learner.h"
+
+namespace lithify::solid {
+
+/// What training cannot change: the network reshapes the grains, but does not resize them and
+/// seldom turns them inside out.
+struct Grains {
+  Scales scales;
+  Start start = Start::between_grains;
+  Tensors weights{};  ///< That its trial ended with.
+};
+
+/// Trains afresh for `share` of the usual steps and returns the mismatch. Sets the weights and the
+/// stretch.
+using Trial = std::function<double(Grains& grains, double share)>;
+
+/// The grains with which sections fit best. `length` is the first phase's correlation length.
+Grains search_grains(double length, const Trial& trial);
+
+/// The sum of the shares that search_grains asks for.
+double share_of_search();
+
+}  // namespace lithify::solid
