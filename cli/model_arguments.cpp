@@ -54,6 +54,7 @@ std::vector<Argument> training_arguments(TrainOptions& options) {
                  "Reduce the images F times. Otherwise only if their features are too large"),
           seed_argument(plan.seed),
           device_argument(plan.hardware.device),
+          flag("--resume", options.resume, true, "Go on with this same job after an interruption"),
           force_argument(options.overwrite)};
 }
 

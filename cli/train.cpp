@@ -12,6 +12,8 @@ namespace {
 std::string to_text(const TrainResult& result) {
   Summary summary;
   add_model(summary, result.trained.model);
+  if (result.trained.resumed_from_step > 0)
+    summary.add("Resumed", "from step {}", result.trained.resumed_from_step);
   summary.add("Time", "{:.0f} s, {:.1f} ms a step ({})", result.seconds,
               1000 * result.trained.step_seconds, describe(result.trained.hardware));
   summary.add("Wrote", "{} and {}", result.file.string(), result.samples.string());

@@ -9,14 +9,15 @@ lithify_library(products
 
 lithify_library(synthesis
   SOURCES
-    backend.cpp channel_mixing.cpp model.cpp patch_sampler.cpp statistics.cpp tone.cpp
-    training.cpp training_loop.cpp training_images.cpp training_set.cpp
+    backend.cpp channel_mixing.cpp checkpoint.cpp checksum.cpp model.cpp patch_sampler.cpp
+    statistics.cpp tone.cpp training.cpp training_loop.cpp training_images.cpp training_set.cpp
     rockflow/architecture.cpp rockflow/calibration.cpp rockflow/encoding.cpp
     rockflow/field_stream.cpp rockflow/generator.cpp rockflow/latent_path.cpp rockflow/pilot.cpp
     rockflow/sampling.cpp rockflow/score.cpp rockflow/settings.cpp rockflow/training.cpp
     solid/calibration.cpp solid/descriptor.cpp solid/fields.cpp solid/generator.cpp
-    solid/grain_field.cpp solid/grain_pack.cpp solid/learner.cpp solid/noise_field.cpp
-    solid/objective.cpp solid/painter.cpp solid/passage.cpp solid/patterns.cpp solid/perceptron.cpp
+    solid/grain_field.cpp solid/grain_pack.cpp solid/grain_search.cpp solid/learner.cpp
+    solid/noise_field.cpp solid/objective.cpp solid/optimiser.cpp
+    solid/painter.cpp solid/passage.cpp solid/patterns.cpp solid/perceptron.cpp
     solid/phase_learner.cpp solid/phases.cpp solid/sections.cpp solid/shade_learner.cpp
     solid/training.cpp
   USES lithify::io lithify::image lithify::measure lithify::products

@@ -28,6 +28,10 @@ class Trainer {
 
   /// Goes back to earlier weights, and forgets the optimiser's history.
   virtual void restore(const Tensors& weights) = 0;
+
+  /// The weights and the optimiser's history.
+  virtual Tensors state() const = 0;
+  virtual void resume(const Tensors& state) = 0;
 };
 
 /// A trained bijection between float32 slices and standard normal latents. The sides of a slice

@@ -1,15 +1,14 @@
 #include "lithify/synthesis/model.h"
 
-#include <zlib.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "lithify/core/check.h"
 #include "lithify/core/text.h"
 #include "lithify/image/values.h"
+#include "lithify/synthesis/checksum.h"
 #include "lithify/synthesis/solid/painter.h"
 
 // nlohmann_json 3.12 writes optionals but cannot read them.
@@ -78,17 +77,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, scales, phases, pore_phase, edge_widt
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
-
-/// A flipped bit in a weight would otherwise give a wrong rock without a word.
-std::string checksum(const std::string& description, const Tensors& weights) {
-  uLong sum = 0;
-  const auto add = [&](std::span<const std::byte> bytes) {
-    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  };
-  add(std::as_bytes(std::span(description)));
-  for (const auto& [name, tensor] : weights) add(std::as_bytes(std::span(tensor.values)));
-  return std::format("{:08x}", sum);
-}
 
 nlohmann::json description_of(const Model& model) {
   nlohmann::json json{{"images", model.images}, {"training", model.training}};
@@ -188,6 +176,7 @@ void save_model(const std::filesystem::path& path, const Model& model, Overwrite
                      {{"format", "lithify"},
                       {"format_version", std::to_string(model_format_version)},
                       {"engine", std::string(to_string(model.engine()))},
+                      {"job", model.job},
                       {"description", description},
                       {"crc32", checksum(description, model.weights)}}},
                     overwrite);
@@ -214,6 +203,7 @@ Model load_model(const std::filesystem::path& path) {
     }
     Model model = model_from(nlohmann::json::parse(metadata["description"]), engine);
     model.weights = std::move(weights);
+    model.job = metadata["job"];
     check_consistent(model);
     return model;
   } catch (const InputError& cause) {

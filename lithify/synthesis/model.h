@@ -33,6 +33,7 @@ struct Model {
   rockflow::Calibration calibration{};
   Tensors weights{};
   std::optional<solid::Recipe> solid{};  ///< and this for the solid engine.
+  std::string job{};  ///< The images and options that it was trained with, as --resume checks them.
 
   Engine engine() const { return solid ? Engine::solid : Engine::rockflow; }
   std::int64_t parameter_count() const;

@@ -19,6 +19,7 @@ struct TrainingPlan {
   std::optional<std::int64_t> downsample{};  ///< Otherwise only where the features are too large.
   std::uint64_t seed = 0;
   Hardware hardware{};
+  Checkpoint* checkpoint = nullptr;
 
   /// Called at least once, with patches of the training images and as many from the model.
   std::function<void(const Image& real, const Image& generated)> on_samples{};
@@ -32,6 +33,7 @@ struct Trained {
   Hardware hardware;
   double step_seconds = 0;  ///< The median.
   std::int64_t recoveries = 0;
+  std::int64_t resumed_from_step = 0;
 };
 
 }  // namespace lithify

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 #include "lithify/core/monitor.h"
@@ -23,6 +24,9 @@ struct TrainingTask {
   std::function<double(std::int64_t step, double rate)> step;
   std::function<Tensors()> weights;
   std::function<void(const Tensors& weights)> restore;
+  /// All that later steps depend on, for a checkpoint.
+  std::function<Tensors()> state{};
+  std::function<void(const Tensors& state)> resume{};
   /// Of the current weights.
   std::function<double(const Tensors& weights)> held_out_loss;
   std::function<std::string(double loss)> describe;
@@ -37,9 +41,30 @@ struct TrainingResult {
   std::int64_t recoveries = 0;
 };
 
+/// A run between two steps.
+struct LoopState {
+  TrainingResult best;
+  Tensors task{};
+  double latest_loss = 0;
+  double worst_sound_loss = 0;
+  double rate = 0;
+  double progress = 0;
+  double evaluated_at_progress = 0;
+  std::int64_t evaluated_at_step = 0;
+  std::int64_t failed_steps = 0;  ///< In a row.
+};
+
+class Checkpoint;
+
+class Diverged : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// When the loss stops being finite or ends up far worse than at the start, goes back to the best
-/// weights and lowers the rate. Throws std::runtime_error if that never gives sound weights.
+/// weights and lowers the rate. Throws Diverged if that never gives sound weights.
+/// With a checkpoint, starts from it, and saves to it every few seconds, when stopped and at the
+/// end.
 TrainingResult run_training(const TrainingTask& task, const Schedule& schedule,
-                            const Monitor& monitor = {});
+                            const Monitor& monitor = {}, Checkpoint* checkpoint = nullptr);
 
 }  // namespace lithify

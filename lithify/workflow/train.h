@@ -14,6 +14,11 @@ struct TrainOptions {
   TrainingPlan plan{};
   rockflow::TrainingOptions rockflow{};
   Overwrite overwrite = Overwrite::no;
+  /// Goes on from the checkpoint of the same job, if there is one, and keeps its finished model.
+  bool resume = false;
+
+  /// A resumed job finds its own earlier files.
+  Overwrite overwrite_own() const { return resume ? Overwrite::yes : overwrite; }
 };
 
 struct TrainResult {
@@ -26,8 +31,12 @@ struct TrainResult {
 /// Where train puts that picture.
 std::filesystem::path samples_beside(std::filesystem::path file);
 
-/// Trains a model and saves it as `file`, with a picture of samples beside it. If anything fails,
-/// no new file is left.
+/// Throws InputError unless train could write `file`.
+void check_model_output(const std::filesystem::path& file, const TrainOptions& options);
+
+/// Trains a model and saves it as `file`, with a picture of samples beside it. Until then there
+/// is a checkpoint beside it too, which stays if training is interrupted or the model cannot be
+/// saved.
 TrainResult train(const TrainingInputs& inputs, const std::filesystem::path& file,
                   const TrainOptions& options = {}, const Monitor& monitor = {});
 

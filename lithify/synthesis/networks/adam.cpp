@@ -46,6 +46,15 @@ at::Tensor Adam::step(std::vector<at::Tensor> gradients) {
   return loss.where(finite, std::numeric_limits<double>::quiet_NaN());
 }
 
+Parameters Adam::history() const {
+  Parameters history{{"adam/steps", steps_.view({1})}};
+  for (std::size_t i = 0; i < trained_.size(); ++i) {
+    history["adam/means/" + std::to_string(i)] = means_[i];
+    history["adam/squares/" + std::to_string(i)] = squares_[i];
+  }
+  return history;
+}
+
 void Adam::forget_history() {
   at::_foreach_zero_(means_);
   at::_foreach_zero_(squares_);

@@ -24,6 +24,9 @@ class Adam {
 
   void forget_history();
 
+  /// The tensors themselves, by names that no parameter has.
+  Parameters history() const;
+
  private:
   std::vector<at::Tensor> trained_, means_, squares_;
   at::Tensor rate_, steps_;

@@ -70,7 +70,16 @@ class FlowTrainer : public Trainer {
     optimiser_.forget_history();
   }
 
+  Tensors state() const override { return to_weights(all_tensors()); }
+  void resume(const Tensors& state) override { assign(all_tensors(), state); }
+
  private:
+  Parameters all_tensors() const {
+    Parameters all = optimiser_.history();
+    all.insert(parameters_.begin(), parameters_.end());
+    return all;
+  }
+
   /// A small network spends much of a step between its coupling networks, where LibTorch uses one
   /// thread, so the threads take patches of their own. A large one does so only if that is even,
   /// and otherwise shares out each coupling network.

@@ -6,6 +6,7 @@
 #include "lithify/core/check.h"
 #include "lithify/core/memory.h"
 #include "lithify/synthesis/backend.h"
+#include "lithify/synthesis/checkpoint.h"
 #include "lithify/synthesis/patch_sampler.h"
 #include "lithify/synthesis/rockflow/calibration.h"
 #include "lithify/synthesis/rockflow/encoding.h"
@@ -108,6 +109,8 @@ Trained train(const TrainingImages& images, const TrainingPlan& plan,
                   double rate) { return trainer->step(draw(settings.batch, step), rate); },
       .weights = [&] { return trainer->weights(); },
       .restore = [&](const Tensors& weights) { trainer->restore(weights); },
+      .state = [&] { return trainer->state(); },
+      .resume = [&](const Tensors& state) { trainer->resume(state); },
       .held_out_loss =
           [&](const Tensors& weights) {
             const auto flow = backend().flow(settings.architecture, weights, hardware);
@@ -121,7 +124,7 @@ Trained train(const TrainingImages& images, const TrainingPlan& plan,
             return std::format("{:.3f} bits/dim{}", encoding.bits_per_dimension(loss),
                                is_held_out ? " held out" : "");
           }};
-  TrainingResult result = run_training(task, schedule, monitor);
+  TrainingResult result = run_training(task, schedule, monitor, plan.checkpoint);
 
   Model model{.images = set.statistics,
               .training = {plan.seed, result.steps,
@@ -131,7 +134,8 @@ Trained train(const TrainingImages& images, const TrainingPlan& plan,
               .weights = std::move(result.weights)};
   calibrate(*backend().flow(settings.architecture, model.weights, hardware), model,
             calibration_voxels(settings, schedule, result.steps), monitor);
-  return {std::move(model), hardware, result.step_seconds, result.recoveries};
+  return {std::move(model), hardware, result.step_seconds, result.recoveries,
+          plan.checkpoint ? plan.checkpoint->resumed_steps() : 0};
 }
 
 }  // namespace lithify::rockflow
