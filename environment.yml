@@ -14,6 +14,11 @@ dependencies:
   - libjpeg-turbo=3
   - zlib=1.3  # headers that libpng needs
   - libdeflate=1.25
+  - zlib-ng=2.3
+  - bzip2=1.0
+  - freeimage=3.18  # for BMP
+  - hdf5=2.2=nompi*
+  - highfive=3.3
   - icu=78
   - pugixml=1.15
   - eigen=5.0
@@ -40,6 +45,7 @@ dependencies:
   - fastcluster=1.3
   - playwright=1.58
   - playwright-python=1.58
+  - h5py
   - tifffile
   - pillow
   - safetensors

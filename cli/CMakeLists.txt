@@ -5,6 +5,7 @@ add_executable(lithify
   common_arguments.cpp file_arguments.cpp main.cpp model_arguments.cpp parser.cpp summary.cpp terminal.cpp
   comparison_text.cpp structure_text.cpp transport_arguments.cpp
   compare.cpp
+  convert.cpp
   generate.cpp
   info.cpp
   measure.cpp

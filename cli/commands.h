@@ -12,5 +12,6 @@ Command pores_command();
 Command measure_command();
 Command compare_command();
 Command info_command();
+Command convert_command();
 
 }  // namespace lithify::cli

@@ -7,6 +7,7 @@
 
 namespace lithify::cli {
 
+/// --shape, --dtype, --byte-order, --offset and --dataset.
 std::vector<Argument> file_arguments(FileOptions& options);
 
 }  // namespace lithify::cli

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common_arguments.h"
 #include "cli/model_arguments.h"
+#include "lithify/io/volume_format.h"
 
 namespace lithify::cli {
 namespace {
@@ -56,7 +57,7 @@ Command generate_command() {
       .summary = "Generate 3D volumes from a model",
       .arguments = {positional("MODEL", inputs->model, "A file from 'lithify train'"),
                     required(option("-o,--output", "VOLUME", inputs->file,
-                                    "The .tif or .npy file to write")),
+                                    "The file to write: " + volume_extensions())),
                     size,
                     option("--count", "N", options.count, "How many volumes; several are numbered"),
                     option("--preview", "PNG", options.preview, "Also draw the first volume"),

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 #include <new>
 
@@ -10,8 +11,9 @@ namespace {
 
 void run(std::span<char*> words) {
   const std::vector<Command> commands{
-      reconstruct_command(), train_command(),   generate_command(), score_command(),
-      pores_command(),       measure_command(), compare_command(),  info_command(),
+      reconstruct_command(), train_command(), generate_command(),
+      score_command(),       pores_command(), measure_command(),
+      compare_command(),     info_command(),  convert_command(),
   };
   const Call call = parse_call(commands, words);
   if (!call.command) return;
@@ -30,6 +32,8 @@ int fail(const char* message, int status) {
 
 int main(int count, char** words) {
   using lithify::cli::fail;
+  // A write beyond "ulimit -f" then fails like any other, and does not end the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     lithify::cli::run(std::span(words, count));
     return 0;

@@ -18,6 +18,17 @@ function(lithify_library name)
   lithify_compile_options(lithify_${name})
 endfunction()
 
+# lithify_module(bmp SOURCES a.cpp USES freeimage LOADED_BY io) defines what load_module finds as
+# "bmp".
+function(lithify_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LOADED_BY" "SOURCES;USES")
+  add_library(lithify_${name} MODULE ${arg_SOURCES})
+  target_include_directories(lithify_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(lithify_${name} PRIVATE ${arg_USES})
+  lithify_compile_options(lithify_${name})
+  add_dependencies(lithify_${arg_LOADED_BY} lithify_${name})
+endfunction()
+
 # lithify_test(io SOURCES a_test.cpp USES lithify::io) defines the program io_test.
 function(lithify_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 ENVIRONMENT = Path(__file__).parent.parent / ".env"
 DIRECT = (
-    "cli11 eigen gmock gtest icu indicators libdeflate libhwy libjpeg-turbo libpng libtiff "
-    "nlohmann_json zlib"
+    "bzip2 cli11 eigen freeimage gmock gtest highfive icu indicators libdeflate libhwy "
+    "libjpeg-turbo libpng libtiff nlohmann_json pugixml zlib zlib-ng"
 )
 # The other machine's compiler and C library stand in for these.
 RUNTIME = ("_", "libgcc", "libstdcxx")

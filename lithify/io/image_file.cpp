@@ -4,12 +4,18 @@
 #include <array>
 
 #include "lithify/core/error.h"
+#include "lithify/io/bmp.h"
+#include "lithify/io/hdf5.h"
 #include "lithify/io/input_file.h"
 #include "lithify/io/jpeg.h"
+#include "lithify/io/metaimage.h"
 #include "lithify/io/npy.h"
+#include "lithify/io/nrrd.h"
 #include "lithify/io/png.h"
+#include "lithify/io/raw.h"
 #include "lithify/io/slice_folder.h"
 #include "lithify/io/tiff_reader.h"
+#include "lithify/io/vti.h"
 
 namespace lithify {
 namespace {
@@ -17,45 +23,57 @@ namespace {
 using namespace std::string_view_literals;
 
 struct Format {
-  std::string_view signature;
   std::string_view name;
-  OpenImage (*open)(const SharedFile&);
+  std::function<bool(std::string_view start)> begins;
+  std::function<OpenImage(const SharedFile&, const FileOptions&)> open;
 };
 
-constexpr auto formats = std::to_array<Format>({
-    {"II*\0"sv, "TIFF", open_tiff},
-    {"MM\0*"sv, "TIFF", open_tiff},
-    {"II+\0"sv, "BigTIFF", open_tiff},
-    {"MM\0+"sv, "BigTIFF", open_tiff},
-    {"\x89PNG", "PNG", open_png},
-    {"\xff\xd8\xff", "JPEG", open_jpeg},
-    {npy_signature, "NumPy", open_npy},
-});
+auto signature(std::string_view bytes) {
+  return [bytes](std::string_view start) { return start.starts_with(bytes); };
+}
+
+auto without_options(OpenImage (*open)(const SharedFile&)) {
+  return [open](const SharedFile& file, const FileOptions& /*options*/) { return open(file); };
+}
 
 const Format* find_format(const InputFile& file) {
-  const std::string start = file.read_text(0, std::min<std::int64_t>(file.size(), 8));
+  static const auto formats = std::to_array<Format>({
+      {"TIFF", signature("II*\0"sv), without_options(open_tiff)},
+      {"TIFF", signature("MM\0*"sv), without_options(open_tiff)},
+      {"BigTIFF", signature("II+\0"sv), without_options(open_tiff)},
+      {"BigTIFF", signature("MM\0+"sv), without_options(open_tiff)},
+      {"PNG", signature("\x89PNG"), without_options(open_png)},
+      {"JPEG", signature("\xff\xd8\xff"), without_options(open_jpeg)},
+      {"BMP", begins_like_bmp, without_options(open_bmp)},
+      {"NumPy", signature(npy_signature), without_options(open_npy)},
+      {"NRRD", signature("NRRD000"), without_options(open_nrrd)},
+      {"HDF5", begins_like_hdf5, open_hdf5},
+      {"VTK", begins_like_vti, without_options(open_vti)},
+      {"MetaImage", begins_like_metaimage, without_options(open_metaimage)},
+  });
+  const std::string start = file.read_text(0, std::min<std::int64_t>(file.size(), 8192));
   for (const Format& format : formats) {
-    if (start.starts_with(format.signature)) return &format;
+    if (format.begins(start)) return &format;
   }
   return nullptr;
 }
 
 }  // namespace
 
-OpenImage open_image(const std::filesystem::path& path, const FileOptions& /*options*/) {
+OpenImage open_image(const std::filesystem::path& path, const FileOptions& options) {
   std::error_code ignored;  // InputFile reports it.
-  if (std::filesystem::is_directory(path, ignored)) return open_slice_folder(path);
+  if (std::filesystem::is_directory(path, ignored)) return open_slice_folder(path, options);
   const auto file = std::make_shared<const InputFile>(path);
   if (file->size() == 0) throw InputError("{} is empty", file->name());
-  const Format* const format = find_format(*file);
-  if (!format) throw InputError("{} is not a TIFF, PNG, JPEG or .npy image", file->name());
-  OpenImage result = format->open(file);
-  result.format = format->name;
+  // Raw values can begin like any format.
+  const Format* const format = fits_as_raw(*file, options) ? nullptr : find_format(*file);
+  OpenImage result = format ? format->open(file, options) : open_raw(file, options);
+  result.format = format ? format->name : "raw";
   return result;
 }
 
-ImageFile read_image(const std::filesystem::path& path) {
-  const OpenImage file = open_image(path);
+ImageFile read_image(const std::filesystem::path& path, const FileOptions& options) {
+  const OpenImage file = open_image(path, options);
   return {file, stored_values(file, file.source.read_all()).read_all()};
 }
 

@@ -32,15 +32,16 @@ struct ImageFile : ImageDescription {
 struct OpenImage : ImageDescription {
   ImageSource source;
   bool is_marked_as_mask = false;  ///< Its bytes were booleans when written. See stored_values.
+  std::vector<std::filesystem::path> data_files{};  ///< Of a folder, or that a header names.
 };
 
-/// Opens a TIFF, PNG, JPEG or .npy file, whatever its name, or a folder of them as slices in
-/// natural order. Throws InputError if it is missing, damaged or of a form that is not supported;
-/// damage to its values may show only when they are read.
+/// Opens a file of any format in docs/formats.md, whatever its name, or a folder of them as slices
+/// in natural order. Throws InputError if it is missing, damaged or of a form that is not
+/// supported; damage to its values may show only when they are read.
 OpenImage open_image(const std::filesystem::path& path, const FileOptions& options = {});
 
 /// Opens an image and reads all of it. Throws InputError too if it does not fit in memory.
-ImageFile read_image(const std::filesystem::path& path);
+ImageFile read_image(const std::filesystem::path& path, const FileOptions& options = {});
 
 /// `part` of a file's source, as booleans if the file is marked as a mask and no value is above 1.
 ImageSource stored_values(const OpenImage& file, const ImageSource& part,

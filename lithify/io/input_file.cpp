@@ -10,6 +10,7 @@
 #include "lithify/core/error.h"
 #include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
+#include "lithify/io/limits.h"
 #include "lithify/io/stored_type.h"
 
 namespace lithify {
@@ -51,11 +52,31 @@ std::string InputFile::read_text(std::int64_t offset, std::int64_t count) const 
 }
 
 void InputFile::require_room(const ImageLayout& layout) const {
-  if (std::min({layout.shape.z, layout.shape.y, layout.shape.x, layout.channels}) < 1) {
-    throw InputError("{} holds no voxels: its size is {}", name_, to_string(layout.shape));
-  }
   check_memory(std::format("the image of {} that {} describes", to_string(layout.shape), name_),
                layout.approximate_bytes());
+  require_within_limits(layout);
+}
+
+void InputFile::require_within_limits(const ImageLayout& layout) const {
+  const auto [z, y, x] = layout.shape;
+  if (std::min({z, y, x, layout.channels}) < 1) {
+    throw InputError("{} holds no voxels: its size is {}", name_, to_string(layout.shape));
+  }
+  if (std::max({z, y, x}) > limits::axis_length || layout.channels > limits::channels ||
+      layout.approximate_bytes() / bytes_per_value(layout.type) > limits::values) {
+    throw InputError(
+        "{} claims {} with {} channels, beyond the limits of {} pixels a side, {} channels and "
+        "{:.2g} values",
+        name_, to_string(layout.shape), layout.channels, limits::axis_length, limits::channels,
+        static_cast<double>(limits::values));
+  }
+}
+
+void InputFile::require_credible_expansion(double bytes) const {
+  if (bytes > limits::bytes_of_any_expansion && bytes / limits::expansion > size_) {
+    throw InputError("{} claims {:.1f} GB in {} bytes, beyond the limit of {} times its size",
+                     name_, bytes / 1e9, size_, limits::expansion);
+  }
 }
 
 Image InputFile::allocate(const ImageLayout& layout) const {
@@ -81,6 +102,7 @@ ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
     return part;
   };
   file->require_room(with_depth(std::min<std::int64_t>(layout.shape.z, 1)));
+  file->require_within_limits(layout);
   return {layout, [file, with_depth, fill](Range slices) {
             Image image = file->allocate(with_depth(slices.size()));
             fill(slices, image);

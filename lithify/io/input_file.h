@@ -31,7 +31,13 @@ class InputFile {
   /// Refuses what a header describes if that is nothing or exceeds the memory.
   void require_room(const ImageLayout& layout) const;
 
-  /// Makes room for it, after that check.
+  /// Refuses it if it is nothing or exceeds the limits.
+  void require_within_limits(const ImageLayout& layout) const;
+
+  /// Refuses a claim that the file unpacks to this many bytes, if that exceeds the limits.
+  void require_credible_expansion(double bytes) const;
+
+  /// Makes room for it, after require_room().
   Image allocate(const ImageLayout& layout) const;
 
   /// Refuses the file as truncated unless it has these bytes.
@@ -49,7 +55,7 @@ class InputFile {
 using SharedFile = std::shared_ptr<const InputFile>;
 
 /// An image of which `fill(slices, image)` reads any slices into room made for them. Refuses the
-/// file at once if not even one slice fits in memory.
+/// file at once if it exceeds the limits, or not even one slice fits in memory.
 ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
                         const std::function<void(Range, Image&)>& fill);
 

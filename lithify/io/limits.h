@@ -15,5 +15,9 @@ inline constexpr std::int64_t values = std::int64_t{1} << 41;
 inline constexpr std::int64_t pages = 1'000'000;
 /// Bytes of a text header, a metadata tag or a sidecar file.
 inline constexpr std::int64_t header_bytes = std::int64_t{64} << 20;
+/// Compressed containers may unpack to this many bytes, or else to `expansion` times their size.
+/// Deflate itself cannot exceed 1032 times.
+inline constexpr std::int64_t bytes_of_any_expansion = std::int64_t{1} << 30;
+inline constexpr std::int64_t expansion = 2000;
 
 }  // namespace lithify::limits

@@ -1,16 +1,19 @@
 #include "lithify/io/slice_folder.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "lithify/core/error.h"
 #include "lithify/core/parallel.h"
 #include "lithify/core/text.h"
+#include "lithify/core/words.h"
 #include "lithify/io/input_file.h"
+#include "lithify/io/limits.h"
 #include "lithify/io/output_file.h"
+#include "lithify/io/raw.h"
 
 namespace lithify {
 namespace {
@@ -44,36 +47,61 @@ Slice parse_name(const fs::path& path) {
 }
 
 /// The name counts too, so that an empty or damaged slice is an error and not a silent gap.
-bool is_slice(const fs::path& path) {
-  constexpr auto extensions =
-      std::to_array<std::string_view>({".tif", ".tiff", ".png", ".jpg", ".jpeg", ".npy"});
-  if (path.filename().string().starts_with('.') || fs::is_directory(path)) return false;
-  return std::ranges::count(extensions, lower_case_extension(path)) > 0 || is_image_file(path);
+bool is_slice(const fs::path& path, const FileOptions& options) {
+  const std::string extension = lower_case_extension(path);
+  if (extension == ".raw") return !options.shape.empty();
+  return is_one_of(extension, ".tif .tiff .png .jpg .jpeg .bmp .npy .mha .mhd .nrrd .nhdr .h5") ||
+         is_image_file(path);
 }
 
-std::vector<Slice> list_slices(const fs::path& folder, std::vector<std::string>& left_out) {
+std::vector<Slice> list_images(const fs::path& folder, const FileOptions& options,
+                               std::vector<std::string>& notes) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error) throw InputError("cannot read {}: {}", folder.string(), error.message());
-  std::vector<Slice> slices;
-  std::map<std::string, std::size_t> pattern_counts;
-  for (const fs::path& path : entries) {
-    if (!is_slice(path)) continue;
-    slices.push_back(parse_name(path));
-    ++pattern_counts[slices.back().pattern];
+  std::vector<Slice> images;
+  std::set<std::string> others;
+  for (const fs::directory_entry& entry : entries) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') || entry.is_directory(error)) continue;
+    if (is_slice(entry.path(), options)) {
+      images.push_back(parse_name(entry.path()));
+    } else {
+      others.insert(name);
+    }
+    if (std::ssize(images) + std::ssize(others) > limits::pages) {
+      throw InputError("{} holds more than the limit of {} files", folder.string(), limits::pages);
+    }
   }
-  if (slices.empty())
-    throw InputError("{} holds no TIFF, PNG, JPEG or .npy images", folder.string());
+  if (images.empty()) {
+    throw InputError("{} holds no images. If its slices are .raw files, give --shape Y,X",
+                     folder.string());
+  }
+  if (!others.empty()) {
+    notes.push_back(
+        std::format("files that are not images are left out: {}", comma_list(others, 3)));
+  }
+  return images;
+}
+
+std::vector<Slice> choose_slices(std::vector<Slice> slices, std::vector<std::string>& notes) {
+  std::map<std::string, std::size_t> pattern_counts;
+  for (const Slice& slice : slices) ++pattern_counts[slice.pattern];
   std::ranges::sort(slices, {},
                     [](const Slice& slice) { return std::tie(slice.sort_key, slice.path); });
 
   const auto series =
       std::ranges::max_element(pattern_counts, {}, [](const auto& entry) { return entry.second; });
+  std::vector<std::string> left_out;
   if (2 * series->second > slices.size()) {
     std::erase_if(slices, [&](const Slice& slice) {
       if (slice.pattern != series->first) left_out.push_back(slice.path.filename().string());
       return slice.pattern != series->first;
     });
+  }
+  if (!left_out.empty()) {
+    notes.push_back(std::format("images that are not named like the slices are left out: {}",
+                                comma_list(left_out, 3)));
   }
   return slices;
 }
@@ -99,71 +127,81 @@ std::string first_missing_number(const std::vector<Slice>& slices) {
   return {};
 }
 
-std::string describe(const ImageFile& file) {
-  const Image& image = file.image;
+std::string describe(const OpenImage& file) {
+  const ImageSource& image = file.source;
   return std::format("{} of {} with {} channels{}", to_string(image.shape()),
                      to_string(image.type()), image.channels(),
                      file.palette.empty() ? "" : " and a palette");
 }
 
-ImageFile read_slice(const fs::path& path, const ImageFile& first, const std::string& first_name) {
-  ImageFile slice = read_image(path);
+void require_alike(const OpenImage& first, const std::string& first_name, const OpenImage& slice,
+                   const std::string& name) {
   if (describe(slice) != describe(first)) {
     throw InputError("the slices of a folder must be alike, but {} is {} and {} is {}", first_name,
-                     describe(first), path.string(), describe(slice));
+                     describe(first), name, describe(slice));
   }
-  if (slice.image.voxel_size() != first.image.voxel_size() ||
+  if (slice.source.layout().voxel_size != first.source.layout().voxel_size ||
       slice.data_bar_rows != first.data_bar_rows) {
     throw InputError("{} and {} differ in pixel size or data bar, so they are not one stack",
-                     first_name, path.string());
+                     first_name, name);
   }
-  return slice;
 }
 
-bool palettes_differ(const std::vector<Slice>& slices, const Palette& first) {
+bool palettes_differ(const std::vector<fs::path>& slices, const Palette& first) {
   if (first.empty()) return false;
   std::atomic<bool> differ = false;
   parallel_for(std::ssize(slices), [&](std::int64_t z) {
-    if (!differ && open_image(slices[z].path).palette != first) differ = true;
+    if (!differ && open_image(slices[z]).palette != first) differ = true;
   });
   return differ;
 }
 
 }  // namespace
 
-OpenImage open_slice_folder(const fs::path& folder) {
-  std::vector<std::string> left_out;
-  const std::vector<Slice> slices = list_slices(folder, left_out);
-  const std::string first_name = slices.front().path.string();
-  if (open_image(first_name).source.shape().z != 1) {
+OpenImage open_slice_folder(const fs::path& folder, const FileOptions& options) {
+  std::vector<std::string> notes;
+  const std::vector<Slice> slices = choose_slices(list_images(folder, options, notes), notes);
+  std::vector<fs::path> paths(slices.size());
+  std::ranges::transform(slices, paths.begin(), &Slice::path);
+  const std::string first_name = paths.front().string();
+  const OpenImage first = open_image(first_name, options);
+  if (first.source.shape().z != 1) {
     throw InputError("{} is itself a stack. Give its name, or a folder of 2D images", first_name);
   }
-  const ImageFile first = read_image(first_name);
+  // A blank slice cannot tell its byte order, so all take one.
+  FileOptions alike = options;
+  if (first.format == "raw") {
+    alike.byte_order = raw_byte_order(InputFile(paths[paths.size() / 2]), options, notes);
+  }
 
   // Indices into different palettes cannot be compared, but their colours can.
-  const bool needs_colours = palettes_differ(slices, first.palette);
-  const auto values_of = [needs_colours](const ImageFile& slice) {
-    return needs_colours ? look_up_colours(slice.image.viewed_as(DataType::uint8), slice.palette)
-                         : slice.image;
+  const bool needs_colours = palettes_differ(paths, first.palette);
+  const auto values_of = [needs_colours](const OpenImage& slice) {
+    if (!needs_colours) return slice.source;
+    return slice.source.map([palette = slice.palette](const Image& indices) {
+      return look_up_colours(indices.viewed_as(DataType::uint8), palette);
+    });
   };
+  const auto shared_paths = std::make_shared<const std::vector<fs::path>>(paths);
   const auto fill = [=](Range range, Image& image) {
     parallel_for(range.size(), [&](std::int64_t i) {
-      const Image values = values_of(read_slice(slices[range.begin + i].path, first, first_name));
+      const fs::path& path = (*shared_paths)[range.begin + i];
+      const OpenImage slice = open_image(path, alike);
+      require_alike(first, first_name, slice, path.string());
+      const Image values = values_of(slice).read_all();
       std::ranges::copy(values.bytes(), image.slice(i).bytes().begin());
     });
   };
   ImageLayout layout = values_of(first).layout();
   layout.shape.z = std::ssize(slices);
-  OpenImage stack{first, file_source(std::make_shared<const InputFile>(first_name), layout, fill)};
+  OpenImage stack = first;
+  stack.source = file_source(std::make_shared<const InputFile>(first_name), layout, fill);
+  stack.data_files = paths;
   if (needs_colours) stack.palette.clear();
-
   stack.format = std::format("folder of {} slices", first.format);
   stack.missing_slice = first_missing_number(slices);
-  if (!left_out.empty()) {
-    stack.notes.push_back(
-        std::format("{} of its images, such as {}, are not named like the slices and are left out",
-                    left_out.size(), left_out.front()));
-  }
+  if (first.format == "raw") stack.notes.clear();
+  stack.notes.insert(stack.notes.end(), notes.begin(), notes.end());
   return stack;
 }
 

@@ -46,6 +46,15 @@ Image narrow(const Image& container, DataType type, std::string_view file_name) 
 
 }  // namespace
 
+std::string to_string(StoredType stored) {
+  constexpr std::array kinds{"uint", "int", "float"};
+  return std::format("{}{}", kinds.at(static_cast<std::size_t>(stored.kind)), stored.bits);
+}
+
+std::string numpy_code(StoredType stored) {
+  return std::format("{}{}", to_string(stored).front(), stored.bits / 8);
+}
+
 StoredType stored_type(DataType type) {
   return with_value_type(type, []<class T>(T) -> StoredType {
     constexpr int bits = 8 * sizeof(T);

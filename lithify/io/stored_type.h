@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "lithify/core/image.h"
@@ -16,6 +17,12 @@ struct StoredType {
 
   bool operator==(const StoredType&) const = default;
 };
+
+/// NumPy's name, such as "uint16".
+std::string to_string(StoredType stored);
+
+/// NumPy's code without a byte order, such as "u2".
+std::string numpy_code(StoredType stored);
 
 /// A boolean is stored as a byte.
 StoredType stored_type(DataType type);

@@ -1,55 +1,76 @@
 #include "lithify/io/volume_writer.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "lithify/core/error.h"
-#include "lithify/io/imagej.h"
-#include "lithify/io/npy.h"
-#include "lithify/io/png.h"
+#include "lithify/core/text.h"
+#include "lithify/io/limits.h"
+#include "lithify/io/metaimage.h"
+#include "lithify/io/volume_format.h"
 
 namespace lithify {
-namespace {
 
 namespace fs = std::filesystem;
 
-bool is_tiff(const fs::path& path) {
-  const std::string extension = lower_case_extension(path);
-  return extension == ".tif" || extension == ".tiff";
+namespace {
+
+/// MetaImage has no way to quote a name that would mean something else.
+void check_data_name(const fs::path& path) {
+  const std::string name = path.filename().string();
+  if (name.find_first_of("%\r\n") == std::string::npos && !name.starts_with("LIST") &&
+      trim(name) == name)
+    return;
+  throw InputError("an .mhd header cannot name the file '{}'. Choose a plainer name", name);
 }
 
 }  // namespace
 
+std::vector<fs::path> volume_files(const fs::path& path) {
+  if (!volume_format(path).has_mhd_header) return {path};
+  if (lower_case_extension(path) == ".raw") return {path, fs::path(path).replace_extension(".mhd")};
+  return {fs::path(path).replace_extension(".raw"), path};
+}
+
 void check_volume_output(const fs::path& path, const ImageLayout& layout, Overwrite overwrite,
                          std::int64_t copies) {
   check_output(path, overwrite);
-  if (!is_tiff(path) && lower_case_extension(path) != ".npy") {
-    throw InputError("cannot write {}: a volume's name must end in .tif, .tiff or .npy",
-                     path.string());
-  }
+  const VolumeFormat& format = volume_format(path);
+  const std::vector<fs::path> files = volume_files(path);
+  for (const fs::path& file : files) check_output(file, overwrite);
+  if (format.has_mhd_header) check_data_name(files.front());
   if (std::min({layout.shape.z, layout.shape.y, layout.shape.x, layout.channels}) < 1) {
     throw InputError("cannot write {}: the image has no voxels", path.string());
   }
+  if (format.is_picture && layout.shape.z > 1) {
+    throw InputError("cannot write {}: a {} file holds one slice, not {}. Use .tif or .npy",
+                     path.string(), format.name, layout.shape.z);
+  }
   const double room = fs::space(fs::absolute(path).parent_path()).available;
   const double bytes = layout.approximate_bytes() * static_cast<double>(copies);
-  if (bytes > room) {
+  if (bytes > room && !format.is_picture) {
     throw InputError("cannot write {}: the output needs {:.3g} GB, but its disk has {:.3g} GB free",
                      path.string(), bytes / 1e9, room / 1e9);
   }
-  if (is_tiff(path)) check_imagej_layout(layout);
+  if (format.name == "TIFF" && layout.shape.z > limits::pages / layout.channels) {
+    throw InputError("cannot write {}: it would exceed the limit of {} pages. Use .npy",
+                     path.string(), limits::pages);
+  }
 }
 
-VolumeWriter::VolumeWriter(const fs::path& path, const ImageLayout& layout, Overwrite overwrite)
-    : layout_(layout), file_(path, overwrite) {
+void check_volume_is_no_input(const fs::path& path, std::span<const fs::path> inputs) {
+  for (const fs::path& file : volume_files(path)) check_is_no_input(file, inputs);
+}
+
+VolumeWriter::VolumeWriter(const fs::path& path, const ImageLayout& layout, Overwrite overwrite,
+                           const Palette& palette)
+    : layout_(layout), file_(volume_files(path).front(), overwrite) {
   check_volume_output(path, layout, overwrite);
-  if (is_tiff(path)) {
-    ImagejFrame frame = imagej_frame(layout);
-    file_.write(frame.header);
-    trailer_ = std::move(frame.trailer);
-    separates_channels_ = layout.channels > 1;
-  } else {
-    file_.write(npy_header(layout));
+  const VolumeFormat& format = volume_format(path);
+  if (format.has_mhd_header) {
+    header_.emplace(volume_files(path).back(), overwrite)
+        .write(metaimage_header(layout, file_.path().filename().string()));
   }
+  encoder_ = format.start(file_, layout, palette);
 }
 
 void VolumeWriter::write(const Image& next_slices) {
@@ -59,38 +80,22 @@ void VolumeWriter::write(const Image& next_slices) {
       next_slices.type() != layout_.type) {
     throw std::logic_error("slices do not fit the volume being written");
   }
-  if (separates_channels_) {
-    write_planes(next_slices);
-  } else {
-    file_.write(next_slices.bytes());
-  }
+  if (shape.z > 0) encoder_.write(next_slices);
   slices_written_ += shape.z;
-}
-
-void VolumeWriter::write_planes(const Image& slices) {
-  const std::int64_t channels = layout_.channels;
-  slices.visit([&]<class T>(std::span<const T> values) {
-    std::vector<T> plane(layout_.shape.slice_size());
-    for (std::int64_t i = 0; i < slices.shape().z * channels; ++i) {
-      const T* const first = &values[i / channels * layout_.values_per_slice() + i % channels];
-      for (std::size_t pixel = 0; pixel < plane.size(); ++pixel)
-        plane[pixel] = first[pixel * channels];
-      file_.write(std::as_bytes(std::span(plane)));
-    }
-  });
 }
 
 void VolumeWriter::commit() {
   if (slices_written_ != layout_.shape.z) throw std::logic_error("a volume lacks slices");
-  file_.write(trailer_);
-  file_.commit();
+  encoder_.finish();
+  encoder_ = {};  // A library may hold the file open.
+  if (header_) {
+    OutputFile::commit_together({&file_, &*header_});
+  } else {
+    file_.commit();
+  }
 }
 
 void write_image(const fs::path& path, const Image& image, Overwrite overwrite) {
-  if (lower_case_extension(path) == ".png") {
-    write_file(path, encode_png(image), overwrite);
-    return;
-  }
   VolumeWriter writer(path, image.layout(), overwrite);
   writer.write(image);
   writer.commit();

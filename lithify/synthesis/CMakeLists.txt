@@ -21,7 +21,7 @@ lithify_library(synthesis
     solid/training.cpp
   USES lithify::io lithify::image lithify::measure lithify::products
   PRIVATE_USES
-    Eigen3::Eigen hwy::hwy_contrib nlohmann_json::nlohmann_json ZLIB::ZLIB ${CMAKE_DL_LIBS})
+    Eigen3::Eigen hwy::hwy_contrib nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 # Only these use LibTorch. Programs reach them through the module that backend.cpp loads.
 lithify_library(layers
@@ -31,8 +31,4 @@ lithify_library(layers
     networks/parameters.cpp networks/tile.cpp
   USES lithify::products LibTorch::LibTorch)
 
-add_library(lithify_networks MODULE networks/module.cpp)
-target_link_libraries(lithify_networks PRIVATE lithify::layers)
-lithify_compile_options(lithify_networks)
-add_dependencies(lithify_synthesis lithify_networks)
-target_link_options(lithify_synthesis INTERFACE "LINKER:-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+lithify_module(networks SOURCES networks/module.cpp USES lithify::layers LOADED_BY synthesis)

@@ -2,6 +2,7 @@
 
 #include "lithify/core/check.h"
 #include "lithify/core/stopwatch.h"
+#include "lithify/io/image_file.h"
 #include "lithify/io/volume_writer.h"
 #include "lithify/report/pictures.h"
 #include "lithify/workflow/model_json.h"
@@ -60,8 +61,10 @@ GenerateResult generate(const Model& model, const std::filesystem::path& file,
   for (const auto& path : files)
     check_volume_output(path, layout, options.overwrite, options.count);
   if (const auto& section = options.solid.through) {
-    for (const auto& path : files) check_is_no_input(path, std::span(&*section, 1));
-    if (options.preview) check_is_no_input(*options.preview, std::span(&*section, 1));
+    std::vector<std::filesystem::path> inputs = open_image(*section).data_files;
+    inputs.push_back(*section);
+    for (const auto& path : files) check_volume_is_no_input(path, inputs);
+    if (options.preview) check_is_no_input(*options.preview, inputs);
   }
   if (options.preview) check_preview(*options.preview, options.overwrite);
 

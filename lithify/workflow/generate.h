@@ -48,8 +48,8 @@ struct GenerateResult {
 /// The names that `count` volumes get.
 std::vector<std::filesystem::path> numbered(const std::filesystem::path& file, std::int64_t count);
 
-/// Streams volumes to TIFF or .npy files. Each appears whole or not at all, and all the names are
-/// checked before the first is begun.
+/// Streams volumes to files as VolumeWriter does. Each appears whole or not at all, and all the
+/// names are checked before the first is begun.
 GenerateResult generate(const Model& model, const std::filesystem::path& file,
                         const GenerateOptions& options = {}, const Monitor& monitor = {});
 

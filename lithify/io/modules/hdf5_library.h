@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "lithify/io/stored_type.h"
+
+namespace lithify {
+
+/// What the module "hdf5" offers of HighFive. Any thread may call it. It throws Hdf5Error.
+///
+/// Values are read and written by their offset in bytes, little-endian, in whole steps along the
+/// first axis that is longer than 1.
+struct Hdf5Library {
+  struct Input {
+    std::vector<std::int64_t> axes{};
+    StoredType type{};  ///< Of 0 bits if the values are not numbers.
+    bool is_boolean = false;
+    std::vector<double> element_size_um{};
+    bool lies_elsewhere = false;   ///< Its values are in other files.
+    std::string missing_filter{};  ///< The name of a compression that is not built in.
+    double working_bytes = 0;      ///< The memory that unpacking takes.
+    std::function<void(std::int64_t offset, std::span<std::byte> bytes)> read{};
+  };
+
+  struct Output {
+    std::function<void(std::int64_t offset, std::span<const std::byte> bytes)> write;
+    std::function<void()> flush;  ///< The file is closed with the last copy of this struct.
+  };
+
+  /// The names of the datasets of numbers with at least two axes.
+  std::vector<std::string> (*list_images)(const std::string& file);
+  Input (*open)(const std::string& file, const std::string& dataset);
+  Output (*create)(const std::string& file, const std::string& dataset,
+                   const std::vector<std::int64_t>& axes, DataType type,
+                   const std::vector<double>& element_size_um);
+};
+
+struct Hdf5Error : std::runtime_error {
+  Hdf5Error(const char* message, int number) : std::runtime_error(message), error_number(number) {}
+
+  int error_number;  ///< errno, or 0.
+};
+
+}  // namespace lithify
