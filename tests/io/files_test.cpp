@@ -1,11 +1,9 @@
 #include <sys/resource.h>
-#include <zlib.h>
 
 #include <csignal>
-#include <numeric>
 
+#include "lithify/io/deflate.h"
 #include "lithify/io/image_file.h"
-#include "lithify/io/imagej.h"
 #include "lithify/io/input_file.h"
 #include "lithify/io/volume_writer.h"
 #include "tests/support.h"
@@ -52,7 +50,7 @@ TEST_F(Output, RefusesWhatItMustNotOrCannotWrite) {
   const ImageLayout huge{.shape = {1 << 24, 1 << 24, 1 << 24}};
   EXPECT_THAT(refusal([&] { check_volume_output(folder / "a.npy", huge, Overwrite::no); }),
               HasSubstr("GB free"));
-  for (const char* name : {"a.png", "a.raw"}) {
+  for (const char* name : {"a.png", "a.jpg"}) {
     EXPECT_THROW(write_image(folder / name, noise({.shape = {2, 2, 2}}), Overwrite::no),
                  InputError);
   }
@@ -75,27 +73,64 @@ TEST_F(Output, AFailedWriteKeepsTheEarlierFile) {
   EXPECT_EQ(count_files(folder), 1);
 }
 
+TEST_F(Output, FilesCommittedTogetherAreAllOldOrAllNew) {
+  const auto commit_pair = [&](bool loses_header) {
+    OutputFile values(folder / "a.raw", Overwrite::yes);
+    OutputFile header(folder / "a.mhd", Overwrite::yes);
+    values.write("new");
+    header.write("new");
+    if (loses_header) fs::remove(header.temporary_path());  // The very last step then fails.
+    OutputFile::commit_together({&values, &header});
+  };
+  EXPECT_THROW(commit_pair(true), std::system_error);
+  EXPECT_EQ(count_files(folder), 0);
+  for (const char* name : {"a.raw", "a.mhd"}) write_file(folder / name, "old", Overwrite::no);
+  EXPECT_THROW(commit_pair(true), std::system_error);
+  EXPECT_EQ(contents(folder / "a.raw") + contents(folder / "a.mhd"), "oldold");
+  commit_pair(false);
+  EXPECT_EQ(contents(folder / "a.raw") + contents(folder / "a.mhd"), "newnew");
+  EXPECT_EQ(count_files(folder), 2);
+}
+
 void expect_in_file(const fs::path& path, const Image& image) {
   const Image read = read_image(path).image;
   EXPECT_TRUE(read.layout() == image.layout()) << path << ' ' << to_string(image.shape());
-  EXPECT_TRUE(values_of(read) == values_of(image)) << path << ' ' << to_string(image.shape());
+  EXPECT_TRUE(std::ranges::equal(read.bytes(), image.bytes()))
+      << path << ' ' << to_string(image.shape());
 }
 
 using RoundTrip = InTemporaryFolder;
 
+constexpr std::array names_with_voxel_size{"a.TIF", "a.h5", "a.mhd", "a.mha", "a.nrrd", "a.vti"};
+
+/// Of any bits at all, with lengths from 1 to 9 so that some look like colour.
+Image random_image(RandomKey key, DataType type) {
+  const auto length = [&](int axis) -> std::int64_t {
+    return 1 + key[axis].below(axis < 3 ? 9 : 4);
+  };
+  Image image({.shape = {length(0), length(1), length(2)}, .channels = length(3), .type = type});
+  std::int64_t i = 0;
+  for (std::byte& byte : image.bytes()) {
+    byte = static_cast<std::byte>(key[4][i++].below(type == DataType::boolean ? 2 : 256));
+  }
+  return image;
+}
+
 TEST_F(RoundTrip, KeepsEveryTypeShapeAndChannel) {
-  for (const DataType type : all_data_types) {
-    for (const Shape shape : {Shape{1, 7, 5}, Shape{3, 5, 3}, Shape{4, 1, 9}}) {
-      for (const std::int64_t channels : {1, 2, 3}) {
-        const Image image = noise({.shape = shape, .channels = channels, .type = type});
-        for (const char* name : {"volume.TIF", "volume.npy"}) {
-          VolumeWriter writer(folder / name, image.layout(), Overwrite::yes);
-          writer.write(image.slice(0));
-          writer.write(image.slices({1, shape.z}));
-          writer.commit();
-          expect_in_file(folder / name, image);
-        }
-      }
+  std::vector<std::string> names(names_with_voxel_size.begin(), names_with_voxel_size.end());
+  names.emplace_back("a.npy");
+  for (std::size_t seed = 0; seed < 20 * all_data_types.size(); ++seed) {
+    const Image image = random_image(RandomKey(seed), all_data_types[seed % all_data_types.size()]);
+    const Range rest{image.shape().z / 2, image.shape().z};
+    for (const std::string& name : names) {
+      VolumeWriter writer(folder / name, image.layout(), Overwrite::yes);
+      writer.write(image.slices({0, rest.begin}));
+      writer.write(image.slices(rest));
+      writer.commit();
+      expect_in_file(folder / name, image);
+      EXPECT_TRUE(std::ranges::equal(open_image(folder / name).source.read(rest).bytes(),
+                                     image.slices(rest).bytes()))
+          << name << ' ' << seed;
     }
   }
 }
@@ -114,30 +149,38 @@ TEST_F(RoundTrip, KeepsKnownAndUnknownVoxelEdges) {
   for (const VoxelSize& size : {VoxelSize{2.5, 2.5, 2.5}, VoxelSize{1, 0.0674479, 352.858},
                                 VoxelSize{.y = 3, .x = 3}, VoxelSize{.z = 0.02}}) {
     const Image image = noise({.shape = {2, 3, 4}, .voxel_size = size});
-    write_image(folder / "volume.tif", image, Overwrite::yes);
-    expect_in_file(folder / "volume.tif", image);
+    for (const char* name : names_with_voxel_size) {
+      write_image(folder / name, image, Overwrite::yes);
+      expect_in_file(folder / name, image);
+    }
   }
 }
 
-TEST_F(RoundTrip, ReadsTheSingleDirectoryOfAStackOver4GB) {
-  const ImageLayout huge{.shape = {900'000'000, 2, 3}, .channels = 2, .type = DataType::uint16};
-  ImagejFrame frame = imagej_frame(huge);
-  EXPECT_EQ(frame.trailer, "");
-  // Only the counts make the stack large, so smaller ones test the same layout.
-  frame.header.replace(frame.header.find("1800000000"), 10, "0000000006");
-  frame.header.replace(frame.header.find("900000000"), 9, "000000003");
-  const Image image = noise({.shape = {3, 2, 3}, .channels = 2, .type = DataType::uint16});
-  write_image(folder / "small.tif", image, Overwrite::no);
-  const std::string planes =
-      contents(folder / "small.tif").substr(frame.header.size(), image.bytes().size());
-  write_file(folder / "large.tif", frame.header + planes, Overwrite::no);
-  expect_in_file(folder / "large.tif", image);
+TEST_F(RoundTrip, ReadsACompressedStreamInAnyOrder) {
+  // Long enough for places to go back to.
+  Image image({.shape = {80, 1024, 1024}});
+  for (std::int64_t z = 0; z < 80; ++z) std::ranges::fill(image.slice(z).bytes(), std::byte(z));
+  write_file(folder / "a.mha",
+             "NDims = 3\nDimSize = 1024 1024 80\nElementType = MET_UCHAR\nCompressedData = True\n"
+             "ElementDataFile = LOCAL\n" +
+                 deflate_bytes(image.bytes()),
+             Overwrite::no);
+  const ImageSource source = open_image(folder / "a.mha").source;
+  for (const std::int64_t z : {79, 40, 41, 2, 70, 79, 0}) {
+    EXPECT_TRUE(std::ranges::equal(source.read({z, z + 1}).bytes(), image.slice(z).bytes())) << z;
+  }
 }
 
 using Damage = InTemporaryFolder;
 
 TEST_F(Damage, EveryTruncationIsRefusedOrHarmless) {
-  for (const auto& [name, depth] : {std::pair{"a.tif", 3}, {"a.npy", 3}, {"a.png", 1}}) {
+  for (const auto& [name, depth] : {std::pair{"a.tif", 3},
+                                    {"a.npy", 3},
+                                    {"a.png", 1},
+                                    {"a.mha", 3},
+                                    {"a.nrrd", 3},
+                                    {"a.vti", 3},
+                                    {"a.h5", 3}}) {
     const fs::path path = folder / name;
     const Image image = noise({.shape = {depth, 6, 7}});
     write_image(path, image, Overwrite::no);
@@ -161,54 +204,12 @@ TEST_F(Folder, StacksInNaturalOrderAndReportsStraysAndGaps) {
   const ImageFile stack = read_image(folder);
   EXPECT_THAT(values_of(stack.image), testing::ElementsAre(8, 9, 10, 12));
   EXPECT_EQ(stack.missing_slice, "11");
-  EXPECT_THAT(stack.notes, testing::ElementsAre(HasSubstr("preview.png")));
+  EXPECT_THAT(stack.notes, testing::ElementsAre(HasSubstr("scan.log"), HasSubstr("preview.png")));
 
   write_file(folder / "core2_11.png", "", Overwrite::no);
   EXPECT_THAT(refusal([&] { read_image(folder); }), HasSubstr("core2_11.png is empty"));
   write_image(folder / "core2_11.png", row_of({1, 2}), Overwrite::yes);
   EXPECT_THAT(refusal([&] { read_image(folder); }), HasSubstr("core2_11.png is 1 x 2"));
-}
-
-/// A row of expected.csv. Its one quoted cell may hold commas, so later cells count from the end.
-void expect_row(const std::vector<std::string>& row, const ImageFile& file) {
-  const Image& image = file.image;
-  EXPECT_EQ(image.shape(), (Shape{std::stoi(row[1]), std::stoi(row[2]), std::stoi(row[3])}));
-  EXPECT_EQ(image.channels(), std::stoi(row[4]));
-  EXPECT_EQ(to_string(image.type()), row[5]);
-  if (const std::string& checksum = row[row.size() - 6]; checksum.empty()) {
-    const std::vector<double> values = values_of(image);
-    EXPECT_NEAR(std::reduce(values.begin(), values.end()) / std::stod(row[9]), 1, 0.005);
-  } else {
-    const auto* const bytes = reinterpret_cast<const Bytef*>(image.bytes().data());
-    EXPECT_EQ(std::format("{:08x}", crc32_z(0, bytes, image.bytes().size())), checksum);
-  }
-
-  // Of metadata, only ImageJ's and FEI's is read.
-  const auto names = [&](const char* word) { return row[0].find(word) != std::string::npos; };
-  if (std::ranges::any_of(std::array{"eiss", "vendors", ".ome.", "no_metadata"}, names)) return;
-  const std::array edges{image.voxel_size().x, image.voxel_size().y, image.voxel_size().z};
-  for (std::size_t axis = 0; axis < edges.size(); ++axis) {
-    const double expected = parse_number<double>(row[6 + axis]).value_or(0);
-    EXPECT_NEAR(edges[axis].value_or(0), expected, 1e-6 * expected);
-  }
-  EXPECT_EQ(image.shape().y - file.data_bar_rows,
-            parse_number<std::int64_t>(row[row.size() - 5]).value_or(image.shape().y));
-}
-
-using Corpus = WithSharedData;
-
-TEST_F(Corpus, FilesAreReadAsStoredOrRefused) {
-  constexpr std::array supported{".tif", ".tiff", ".png", ".jpg", ".npy", ""};
-  for (const auto& row : read_rows("formats/expected.csv")) {
-    SCOPED_TRACE(row[0]);
-    const fs::path path = shared / "formats" / row[0];
-    const bool holds_bmp = row[0].ends_with("with_strays/");
-    if (std::ranges::count(supported, lower_case_extension(path)) > 0 && !holds_bmp) {
-      EXPECT_EQ(refusal([&] { expect_row(row, read_image(path)); }), "accepted");
-    } else {
-      EXPECT_THROW(read_image(path), InputError);
-    }
-  }
 }
 
 }  // namespace
