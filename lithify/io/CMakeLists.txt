@@ -12,6 +12,10 @@ lithify_library(io
     tiff_page.cpp tiff_reader.cpp volume_writer.cpp
     cell_value.cpp csv_records.cpp deflate.cpp jpeg_encoder.cpp label_tiff.cpp table_reader.cpp
     output_folder.cpp table_writer.cpp text_file.cpp
+    instruments/imagej_description.cpp instruments/microscopes.cpp instruments/ome.cpp
+    instruments/settings.cpp instruments/sidecar.cpp instruments/stack_axes.cpp
+    instruments/stack_description.cpp instruments/tifffile_description.cpp
+    tiff_rows.cpp
   USES lithify::core
   PRIVATE_USES TIFF::TIFF PNG::PNG ${TURBOJPEG_LIBRARY} hwy::hwy
     libdeflate::libdeflate_shared ICU::uc ICU::i18n nlohmann_json::nlohmann_json)

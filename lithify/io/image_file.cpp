@@ -7,6 +7,7 @@
 #include "lithify/io/bmp.h"
 #include "lithify/io/hdf5.h"
 #include "lithify/io/input_file.h"
+#include "lithify/io/instruments/sidecar.h"
 #include "lithify/io/jpeg.h"
 #include "lithify/io/metaimage.h"
 #include "lithify/io/npy.h"
@@ -69,6 +70,7 @@ OpenImage open_image(const std::filesystem::path& path, const FileOptions& optio
   const Format* const format = fits_as_raw(*file, options) ? nullptr : find_format(*file);
   OpenImage result = format ? format->open(file, options) : open_raw(file, options);
   result.format = format ? format->name : "raw";
+  add_sidecar(result, path);
   return result;
 }
 

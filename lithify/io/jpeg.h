@@ -5,7 +5,7 @@
 
 namespace lithify {
 
-/// Gives 8-bit gray or RGB.
+/// Gives gray or RGB, as uint16 if the file has over 8 bits.
 OpenImage open_jpeg(const SharedFile& file);
 
 }  // namespace lithify

@@ -4,7 +4,6 @@
 
 #include <png.h>
 
-#include <cstring>
 #include <new>
 #include <vector>
 
@@ -35,7 +34,7 @@ struct Codec {
 
 struct Source {
   const InputFile* file;
-  std::string_view unread;
+  std::int64_t offset = 0;
 };
 
 void refuse_source(png_structp png, png_const_charp message) {
@@ -43,10 +42,9 @@ void refuse_source(png_structp png, png_const_charp message) {
 }
 
 void read_source(png_structp png, png_bytep bytes, std::size_t count) {
-  std::string_view& unread = static_cast<Source*>(png_get_io_ptr(png))->unread;
-  if (count > unread.size()) png_error(png, "it ends too soon");
-  std::memcpy(bytes, unread.data(), count);
-  unread.remove_prefix(count);
+  auto& [file, offset] = *static_cast<Source*>(png_get_io_ptr(png));
+  file->read(offset, std::as_writable_bytes(std::span(bytes, count)));
+  offset += count;
 }
 
 void fail_to_encode(png_structp /*png*/, png_const_charp message) {
@@ -72,8 +70,7 @@ Palette read_palette(const Codec& codec) {
 class Decoder {
  public:
   explicit Decoder(const InputFile& file)
-      : contents_(file.read_text(0, file.size())),
-        source_{&file, contents_},
+      : source_{&file},
         codec_(
             png_create_read_struct(PNG_LIBPNG_VER_STRING, &source_, refuse_source, ignore_warning),
             [](png_structpp state, png_infopp header) {
@@ -98,6 +95,10 @@ class Decoder {
             .type = description().is_bitmap ? DataType::boolean : type};
   }
 
+  double stored_bytes() const {
+    return static_cast<double>(png_get_rowbytes(codec_.png, codec_.info)) * layout().shape.y;
+  }
+
   void decode(Image& image) const {
     if (layout() != image.layout()) source_.file->refuse_as_damaged("it changed while being read");
     auto* const png = codec_.png;
@@ -118,7 +119,6 @@ class Decoder {
  private:
   int bits() const { return png_get_bit_depth(codec_.png, codec_.info); }
 
-  std::string contents_;
   Source source_;
   Codec codec_;
 };
@@ -128,7 +128,9 @@ class Decoder {
 OpenImage open_png(const SharedFile& file) {
   const Decoder header(*file);
   const auto fill = [file](Range /*slices*/, Image& image) { Decoder(*file).decode(image); };
-  return {header.description(), file_source(file, header.layout(), fill)};
+  OpenImage result{header.description(), file_source(file, header.layout(), fill)};
+  file->require_credible_expansion(header.stored_bytes());
+  return result;
 }
 
 std::string encode_png(const Image& image) {

@@ -14,8 +14,10 @@
 namespace lithify {
 namespace {
 
+constexpr std::int64_t most_bytes = std::numeric_limits<std::int32_t>::max();
+
 /// ICU's match among the forms of Unicode, or null.
-const char* unicode_form(const std::string& bytes) {
+const char* unicode_form(std::string_view bytes) {
   constexpr std::int32_t least_confidence = 20;  // Bytes that are merely not invalid get 10 or 15.
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -33,30 +35,33 @@ const char* unicode_form(const std::string& bytes) {
 
 }  // namespace
 
-DecodedText read_text_file(const std::filesystem::path& path,
-                           const std::optional<std::string>& encoding) {
-  constexpr std::int64_t most_bytes = std::numeric_limits<std::int32_t>::max();
-  const InputFile file(path);
-  if (file.size() > most_bytes)
-    throw InputError("{} is over 2 GB, too large for text", file.name());
-  const std::string bytes = file.read_text(0, file.size());
-  const auto size = static_cast<std::int32_t>(bytes.size());
-
+DecodedText decode_text(std::string_view bytes, const std::optional<std::string>& encoding) {
   const char* const known = encoding ? encoding->c_str() : unicode_form(bytes);
   const char* const name = known != nullptr ? known : "windows-1252";
   UErrorCode status = U_ZERO_ERROR;
-  std::string text(std::min(3 * file.size(), most_bytes), '\0');
+  std::string text(std::min(3 * std::ssize(bytes), most_bytes), '\0');
   text.resize(ucnv_convert("UTF-8", name, text.data(), static_cast<std::int32_t>(text.size()),
-                           bytes.data(), size, &status));
-  if (status == U_FILE_ACCESS_ERROR && encoding)
-    throw InputError("'{}' is not an encoding", *encoding);
-  if (status > U_ZERO_ERROR || text.find('\0') != std::string::npos) {
-    throw InputError("{} is not text. Save a table as CSV", file.name());
+                           bytes.data(), static_cast<std::int32_t>(bytes.size()), &status));
+  if (status == U_FILE_ACCESS_ERROR) throw InputError("'{}' is not an encoding", name);
+  if (status > U_ZERO_ERROR) {
+    throw InputError("the text cannot be read as {}: {}", name, u_errorName(status));
   }
   constexpr std::string_view byte_order_mark = "\uFEFF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const bool is_assumed = known == nullptr && text != bytes;
   return {std::move(text), is_assumed};
+}
+
+DecodedText read_text_file(const std::filesystem::path& path,
+                           const std::optional<std::string>& encoding) {
+  const InputFile file(path);
+  if (file.size() > most_bytes)
+    throw InputError("{} is over 2 GB, too large for text", file.name());
+  DecodedText decoded = decode_text(file.read_text(0, file.size()), encoding);
+  if (decoded.text.find('\0') != std::string::npos) {
+    throw InputError("{} is not text: it has NUL bytes. Save a table as CSV", file.name());
+  }
+  return decoded;
 }
 
 }  // namespace lithify

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace lithify {
 
@@ -11,10 +12,13 @@ struct DecodedText {
   bool is_assumed = false;  ///< Whether it has characters beyond ASCII, read as Windows-1252.
 };
 
-/// Reads a file in the given `encoding`, such as "shift_jis", or else in the form of Unicode that
-/// ICU finds. What is not Unicode is read as Windows-1252, as Excel saves it in the West: a table
-/// has too few words to tell the older encodings apart. Throws InputError if the file is not text
-/// or the encoding is unknown.
+/// Reads up to 2 GB in the given `encoding`, such as "shift_jis", or else in the form of Unicode
+/// that ICU finds. What is not Unicode is read as Windows-1252, as Excel saves it in the West: a
+/// table has too few words to tell the older encodings apart. Throws InputError if the encoding is
+/// unknown.
+DecodedText decode_text(std::string_view bytes, const std::optional<std::string>& encoding = {});
+
+/// The same for a file. Throws InputError too if it is not text.
 DecodedText read_text_file(const std::filesystem::path& path,
                            const std::optional<std::string>& encoding = {});
 

@@ -1,101 +1,91 @@
 #include "lithify/io/tiff_page.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <vector>
 
 #include "lithify/core/error.h"
 #include "lithify/core/parallel.h"
+#include "lithify/io/tiff_rows.h"
 
 namespace lithify {
 namespace {
 
-/// Value `index` of a row of `bits`-bit values, as libtiff delivers it.
-std::uint64_t stored_value(const std::uint8_t* row, std::int64_t index, int bits) {
-  std::uint64_t value = 0;
-  const std::int64_t first_bit = index * bits;
-  if (bits % 8 == 0) {
-    for (int i = 0; i < bits / 8; ++i) value |= std::uint64_t{row[first_bit / 8 + i]} << (8 * i);
-    return value;
-  }
-  // Packed values start at the high bit, whatever the byte order of the file.
-  const std::int64_t end_byte = divide_up(first_bit + bits, 8);
-  for (std::int64_t i = first_bit / 8; i < end_byte; ++i) value = value << 8 | row[i];
-  return value >> (8 * end_byte - first_bit - bits) & ((std::uint64_t{1} << bits) - 1);
+bool is_planar(const TiffHandle& tiff) {
+  return tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
 }
 
-/// Decodes the strips or tiles of one page into its place in an image.
-class PageDecoder {
+bool is_ycbcr_jpeg(const TiffHandle& tiff) {
+  return tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
+         tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
+         tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 3 && !is_planar(tiff);
+}
+
+std::int64_t rows_per_strip(const TiffHandle& tiff, const PageFormat& format) {
+  return std::min<std::int64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), format.height);
+}
+
+/// Some or all of the channels of one slice, into which a page is decoded.
+struct Destination {
+  Image slice;
+  std::int64_t first_channel = 0;
+
+  std::byte* place(std::int64_t y, std::int64_t x = 0, std::int64_t sample = 0) {
+    const std::int64_t value =
+        (y * slice.shape().x + x) * slice.channels() + first_channel + sample;
+    return &slice.bytes()[value * bytes_per_value(slice.type())];
+  }
+
+  bool holds_as_stored(std::int64_t samples, StoredType stored) const {
+    return samples == slice.channels() && stored.bits == stored_type(slice.type()).bits;
+  }
+};
+
+/// Decodes the strips or tiles of the current page.
+class BlockDecoder {
  public:
-  PageDecoder(const TiffHandle& tiff, const TiffPage& page, Image slice, std::int64_t first_channel)
+  BlockDecoder(const TiffHandle& tiff, const TiffPage& page, Destination destination)
       : tiff_(&tiff),
-        format_(page.format),
-        slice_(std::move(slice)),
-        first_channel_(first_channel) {
-    tiff.require(TIFFSetSubDirectory(tiff.get(), page.offset) != 0);
-    is_tiled_ = TIFFIsTiled(tiff.get()) != 0;
-    const bool is_planar = tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    samples_ = is_planar ? 1 : format_.samples;
-    width_ = is_tiled_ ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : format_.width;
-    height_ = is_tiled_ ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH)
-                        : std::min<std::int64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP),
-                                                 format_.height);
+        page_(&page),
+        destination_(std::move(destination)),
+        is_tiled_(TIFFIsTiled(tiff.get()) != 0),
+        samples_(is_planar(tiff) ? 1 : page.format.samples),
+        width_(is_tiled_ ? tiff.tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.format.width),
+        height_(is_tiled_ ? tiff.tag<std::uint32_t>(TIFFTAG_TILELENGTH)
+                          : rows_per_strip(tiff, page.format)),
+        row_bytes_(divide_up(width_ * samples_ * page.format.stored.bits, 8)) {
     tiff.require(width_ > 0 && height_ > 0);
     // Any other number of blocks would leave pixels undefined or reach outside the image.
-    tiff.require(page.blocks == blocks_across() * blocks_down() * (format_.samples / samples_));
-    row_bytes_ = divide_up(width_ * samples_ * format_.stored.bits, 8);
-    prepare_codec();
+    tiff.require(page.blocks == blocks_across() * blocks_down() * (page.format.samples / samples_));
+    if (is_ycbcr_jpeg(tiff)) {
+      tiff.require(TIFFSetField(tiff.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) != 0);
+    }
   }
 
   void decode(std::int64_t block) {
+    const PageFormat& format = page_->format;
     const std::int64_t x = block % blocks_across() * width_;
     const std::int64_t y = block / blocks_across() % blocks_down() * height_;
-    const std::int64_t channel = first_channel_ + block / (blocks_across() * blocks_down());
-    const std::int64_t rows = std::min(height_, format_.height - y);
-    const auto place = [&](std::int64_t row) {
-      const std::int64_t pixel = (y + row) * format_.width + x;
-      return &slice_
-                  .bytes()[(pixel * slice_.channels() + channel) * bytes_per_value(slice_.type())];
-    };
-    if (!is_tiled_ && matches_image()) {
-      read(block, place(0), rows * row_bytes_);
+    const std::int64_t sample = block / (blocks_across() * blocks_down());
+    const std::int64_t rows = std::min(height_, format.height - y);
+    if (!is_tiled_ && destination_.holds_as_stored(samples_, format.stored)) {
+      read(block, destination_.place(y), rows * row_bytes_);
       return;
     }
     if (buffer_.bytes().empty())
       buffer_ = tiff_->file().allocate({.shape = {1, height_, row_bytes_}});
     std::uint8_t* const stored = buffer_.values<std::uint8_t>().data();
     read(block, stored, (is_tiled_ ? height_ : rows) * row_bytes_);
-    for (std::int64_t row = 0; row < rows; ++row) {
-      copy_row(stored + row * row_bytes_, std::min(width_, format_.width - x), place(row));
+    TiffRow row{stored, std::min(width_, format.width - x), samples_, format.stored,
+                page_->byte_order};
+    for (std::int64_t i = 0; i < rows; ++i, row.bytes += row_bytes_) {
+      unpack_row(row, destination_.slice.layout(), destination_.place(y + i, x, sample));
     }
   }
 
  private:
-  std::int64_t blocks_across() const { return divide_up(format_.width, width_); }
-  std::int64_t blocks_down() const { return divide_up(format_.height, height_); }
-
-  bool matches_image() const {
-    return samples_ == slice_.channels() && format_.stored.bits == stored_type(slice_.type()).bits;
-  }
-
-  void prepare_codec() const {
-    const std::string& name = tiff_->file().name();
-    const auto compression = tiff_->tag<std::uint16_t>(TIFFTAG_COMPRESSION);
-    if (TIFFIsCODECConfigured(compression) == 0) {
-      const TIFFCodec* const codec = TIFFFindCODEC(compression);
-      throw InputError("{} uses TIFF compression {} ({}), which cannot be read. Save it with LZW",
-                       name, compression, codec ? codec->name : "unknown");
-    }
-    const auto colours = tiff_->tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
-    if (colours == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG && samples_ == 3) {
-      tiff_->require(TIFFSetField(tiff_->get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) != 0);
-    } else if (colours > PHOTOMETRIC_PALETTE) {
-      throw InputError(
-          "{} stores colours as CMYK, YCbCr, Lab or the like (TIFF photometric {}). Save it as "
-          "gray or RGB",
-          name, colours);
-    }
-  }
+  std::int64_t blocks_across() const { return divide_up(page_->format.width, width_); }
+  std::int64_t blocks_down() const { return divide_up(page_->format.height, height_); }
 
   void read(std::int64_t block, void* bytes, std::int64_t count) const {
     const auto read_block = is_tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
@@ -103,42 +93,47 @@ class PageDecoder {
                    read_block(tiff_->get(), block, bytes, count) == count);
   }
 
-  void copy_row(const std::uint8_t* stored, std::int64_t pixels, std::byte* place) const {
-    const int bits = format_.stored.bits;
-    if (matches_image()) {
-      std::memcpy(place, stored, pixels * samples_ * bits / 8);
-      return;
-    }
-    with_value_type(slice_.type(), [=, samples = samples_,
-                                    channels = slice_.channels()](auto zero) {
-      constexpr std::int64_t size = sizeof(zero);
-      for (std::int64_t sample = 0; sample < samples; ++sample) {
-        for (std::int64_t x = 0; x < pixels; ++x) {
-          const std::int64_t index = x * samples + sample;
-          std::uint64_t value = 0;
-          if (bits == 8 * size) {
-            std::memcpy(&value, stored + index * size, size);
-          } else {
-            value = bits == 1 ? stored_value(stored, index, 1) : stored_value(stored, index, bits);
-          }
-          std::memcpy(place + (x * channels + sample) * size, &value, size);
-        }
-      }
-    });
-  }
-
   const TiffHandle* tiff_;
-  PageFormat format_;
-  Image slice_;
-  std::int64_t first_channel_;
-  bool is_tiled_ = false;
+  const TiffPage* page_;
+  Destination destination_;
+  bool is_tiled_;
   // Of one block.
-  std::int64_t samples_ = 0;
-  std::int64_t width_ = 0;
-  std::int64_t height_ = 0;
-  std::int64_t row_bytes_ = 0;
+  std::int64_t samples_;
+  std::int64_t width_;
+  std::int64_t height_;
+  std::int64_t row_bytes_;
   Image buffer_;
 };
+
+void decode_as_rgb(const TiffHandle& tiff, const PageFormat& format, Destination destination) {
+  Image colours =
+      tiff.file().allocate({.shape = {1, format.height, format.width}, .type = DataType::uint32});
+  const std::span<std::uint32_t> pixels = colours.values<std::uint32_t>();
+  // Asking for the file's own orientation leaves the rows as they are stored.
+  tiff.require(TIFFReadRGBAImageOriented(tiff.get(), format.width, format.height, pixels.data(),
+                                         tiff.tag<std::uint16_t>(TIFFTAG_ORIENTATION), 1) != 0);
+  std::byte* const place = destination.place(0);
+  for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
+    std::copy_n(&colours.bytes()[4 * i], 3, place + i * destination.slice.channels());
+  }
+}
+
+void read_plain(const InputFile& file, const TiffPage& page, Destination destination) {
+  const PageFormat& format = page.format;
+  const bool is_in_place = destination.holds_as_stored(format.samples, format.stored);
+  Image plane = is_in_place ? destination.slice
+                            : file.allocate({.shape = {1, format.height, format.width},
+                                             .channels = format.samples,
+                                             .type = destination.slice.type()});
+  file.read(page.plain_offset.value_or(0), plane.bytes().first(format.height * format.row_bytes()));
+  if (page.byte_order != std::endian::native) swap_bytes(plane);
+  if (is_in_place) return;
+  TiffRow row{reinterpret_cast<const std::uint8_t*>(plane.bytes().data()), format.width,
+              format.samples, format.stored};
+  for (std::int64_t y = 0; y < format.height; ++y, row.bytes += format.row_bytes()) {
+    unpack_row(row, destination.slice.layout(), destination.place(y));
+  }
+}
 
 NumberKind number_kind(const TiffHandle& tiff) {
   switch (tiff.tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT)) {
@@ -154,23 +149,87 @@ NumberKind number_kind(const TiffHandle& tiff) {
   }
 }
 
-}  // namespace
-
-TiffPage describe_current_page(const TiffHandle& tiff) {
+void check_page_size(const TiffHandle& tiff, const PageFormat& format) {
+  const std::string& name = tiff.file().name();
   if (tiff.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) {
     throw InputError("{} keeps a volume in one TIFF page. Save it with a page for each slice",
-                     tiff.file().name());
+                     name);
   }
+  const ImageLayout layout{.shape = {1, format.height, format.width}, .channels = format.samples};
+  tiff.file().require_within_limits(layout);
+  if (TIFFIsTiled(tiff.get()) == 0) return;
+  // A tile is decoded whole, however little of it lies on the page.
+  const auto fits = [&](std::uint32_t tag, std::int64_t length) {
+    return tiff.tag<std::uint32_t>(tag) <= std::max<std::int64_t>(2 * length, 8192);
+  };
+  if (!fits(TIFFTAG_TILEWIDTH, format.width) || !fits(TIFFTAG_TILELENGTH, format.height)) {
+    tiff.file().refuse_as_damaged("its tiles are far larger than its pages");
+  }
+}
+
+std::optional<std::int64_t> find_plain_offset(const TiffHandle& tiff, const TiffPage& page) {
+  const PageFormat& format = page.format;
+  if (tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
+      tiff.tag<std::uint16_t>(TIFFTAG_FILLORDER) != FILLORDER_MSB2LSB ||
+      TIFFIsTiled(tiff.get()) != 0 || (format.samples > 1 && is_planar(tiff)) ||
+      (format.stored != format.unpacked() && format.stored.bits > 8) || format.stored.bits > 64) {
+    return std::nullopt;
+  }
+  const std::uint64_t start = TIFFGetStrileOffset(tiff.get(), 0);
+  const std::int64_t rows = rows_per_strip(tiff, format);
+  for (std::int64_t strip = 0; strip < page.blocks; ++strip) {
+    const std::uint64_t bytes = std::min(rows, format.height - strip * rows) * format.row_bytes();
+    if (TIFFGetStrileOffset(tiff.get(), strip) != start + strip * rows * format.row_bytes() ||
+        TIFFGetStrileByteCount(tiff.get(), strip) < bytes) {
+      return std::nullopt;
+    }
+  }
+  return start > 0 ? std::optional<std::int64_t>(start) : std::nullopt;
+}
+
+}  // namespace
+
+StoredType PageFormat::unpacked() const {
+  if (stored.kind == NumberKind::floating_point || stored.bits < 1) return stored;
+  return {stored.kind, static_cast<int>(std::bit_ceil<unsigned>(std::max(stored.bits, 8)))};
+}
+
+TiffPage describe_current_page(const TiffHandle& tiff) {
   constexpr std::uint32_t preview_flags = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
   TIFF* const handle = tiff.get();
-  return {
+  TiffPage page{
       .offset = TIFFCurrentDirOffset(handle),
       .format = {.height = tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH),
                  .width = tiff.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                 .samples = tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
-                 .stored = {number_kind(tiff), tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)}},
+                 .samples = tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)},
       .blocks = TIFFIsTiled(handle) != 0 ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle),
+      .byte_order = TIFFIsBigEndian(handle) != 0 ? std::endian::big : std::endian::little,
       .is_preview = (tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & preview_flags) != 0};
+  check_page_size(tiff, page.format);
+  if (tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) > PHOTOMETRIC_MASK && !is_ycbcr_jpeg(tiff)) {
+    page.format.samples = 3;
+    page.format.becomes_rgb = true;
+  } else {
+    page.format.stored = {number_kind(tiff), tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
+    page.plain_offset = find_plain_offset(tiff, page);
+  }
+  if (page.format.becomes_rgb || page.plain_offset) page.blocks = 1;
+  return page;
+}
+
+void check_decodable(const TiffHandle& tiff, const PageFormat& format) {
+  const std::string& name = tiff.file().name();
+  const auto compression = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    const TIFFCodec* const codec = TIFFFindCODEC(compression);
+    throw InputError("{} uses TIFF compression {} ({}), which cannot be read. Save it with LZW",
+                     name, compression, codec ? codec->name : "unknown");
+  }
+  std::array<char, 1024> reason{};
+  if (format.becomes_rgb && TIFFRGBAImageOK(tiff.get(), reason.data()) == 0) {
+    throw InputError("{} has colours that cannot be read ({}). Save it as gray or RGB", name,
+                     reason.data());
+  }
 }
 
 void decode_pages(const InputFile& file, std::span<const TiffPage> pages, Image& image) {
@@ -179,20 +238,33 @@ void decode_pages(const InputFile& file, std::span<const TiffPage> pages, Image&
   for (const TiffPage& page : pages) first_blocks.push_back(first_blocks.back() + page.blocks);
 
   const auto decode_blocks = [&](Range blocks) {
-    const TiffHandle tiff(file);
+    std::optional<TiffHandle> tiff;
     for (std::int64_t i = 0; i < std::ssize(pages); ++i) {
       const std::int64_t begin = std::max(blocks.begin, first_blocks[i]);
       const std::int64_t end = std::min(blocks.end, first_blocks[i + 1]);
       if (begin >= end) continue;
-      const std::int64_t plane = i * pages[i].format.samples;
-      PageDecoder decoder(tiff, pages[i], image.slice(plane / image.channels()),
-                          plane % image.channels());
+      const TiffPage& page = pages[i];
+      const std::int64_t plane = i * page.format.samples;
+      const Destination destination{image.slice(plane / image.channels()),
+                                    plane % image.channels()};
+      if (page.plain_offset) {
+        read_plain(file, page, destination);
+        continue;
+      }
+      if (!tiff) tiff.emplace(file);
+      tiff->go_to(page.offset);
+      check_decodable(*tiff, page.format);
+      if (page.format.becomes_rgb) {
+        decode_as_rgb(*tiff, page.format, destination);
+        continue;
+      }
+      BlockDecoder decoder(*tiff, page, destination);
       for (std::int64_t block = begin; block < end; ++block)
         decoder.decode(block - first_blocks[i]);
     }
   };
-  const std::int64_t tasks =
-      std::min(divide_up(std::ssize(image.bytes()), 1 << 18), std::int64_t{4} * thread_count());
+  const std::int64_t tasks = std::clamp<std::int64_t>(divide_up(std::ssize(image.bytes()), 1 << 18),
+                                                      1, std::int64_t{4} * thread_count());
   parallel_blocks(first_blocks.back(), decode_blocks, divide_up(first_blocks.back(), tasks));
 }
 

@@ -2,14 +2,21 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <map>
+#include <tuple>
 
 #include "lithify/core/error.h"
-#include "lithify/core/parallel.h"
+#include "lithify/io/instruments/sidecar.h"
+#include "lithify/io/limits.h"
 #include "lithify/io/tiff_metadata.h"
 #include "lithify/io/tiff_page.h"
 
 namespace lithify {
 namespace {
+
+using Pages = std::vector<TiffPage>;
+using Notes = std::vector<std::string>;
 
 /// libtiff takes a directory that is cut off within its link to the next one for the last.
 void require_whole_directory(const TiffHandle& tiff, std::int64_t offset) {
@@ -21,26 +28,113 @@ void require_whole_directory(const TiffHandle& tiff, std::int64_t offset) {
   tiff.file().require_bytes(offset, is_big ? 16 + 20 * entries : 6 + 12 * entries);
 }
 
-std::vector<TiffPage> list_pages(const TiffHandle& tiff, std::vector<std::string>& notes) {
-  std::vector<TiffPage> pages{describe_current_page(tiff)};
+/// From the current page, `first`, to the last.
+Pages list_pages(const TiffHandle& tiff, const TiffPage& first) {
+  const InputFile& file = tiff.file();
+  Pages pages{first};
+  std::int64_t strips = 0;
   while (TIFFLastDirectory(tiff.get()) == 0) {
+    if (std::ssize(pages) == limits::pages) {
+      throw InputError("{} has more than the limit of {} pages", file.name(), limits::pages);
+    }
     tiff.require(TIFFReadDirectory(tiff.get()) != 0);
+    // Directories that all shared one long list of strips would take hours to go through.
+    strips += TIFFIsTiled(tiff.get()) != 0 ? TIFFNumberOfTiles(tiff.get())
+                                           : TIFFNumberOfStrips(tiff.get());
+    if (strips > file.size()) file.refuse_as_damaged("it has more strips than bytes");
     pages.push_back(describe_current_page(tiff));
   }
   require_whole_directory(tiff, pages.back().offset);
+  return pages;
+}
+
+/// From 4 GB, ImageJ describes only the first plane, and the others follow it without a gap.
+bool has_undescribed_planes(const TiffHandle& tiff, const TiffPage& first, std::int64_t planes) {
+  if (planes < 2 || !first.plain_offset) return false;
+  const auto start = static_cast<double>(*first.plain_offset);
+  const double plane_bytes = static_cast<double>(first.format.row_bytes()) * first.format.height;
+  const double end = start + planes * plane_bytes;
+  if (TIFFLastDirectory(tiff.get()) == 0) {
+    // A link to a further directory cannot reach past such planes, so it has overflowed.
+    return TIFFIsBigTIFF(tiff.get()) == 0 && end > std::numeric_limits<std::uint32_t>::max() &&
+           end <= tiff.file().size();
+  }
+  // Other programs keep the stack's description when they save one slice of it.
+  return (first.offset < start || first.offset >= end) && start + plane_bytes != tiff.file().size();
+}
+
+/// A page for each directory, or for each plane of a stack that has only one.
+Pages find_pages(const TiffHandle& tiff) {
+  const TiffPage first = describe_current_page(tiff);
+  const bool may_be_one_directory =
+      first.plain_offset && !is_ome(tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION));
+  const std::int64_t planes =
+      may_be_one_directory ? read_stack_tags(tiff, first.format, 1).planes : 1;
+  if (!has_undescribed_planes(tiff, first, planes)) return list_pages(tiff, first);
+
+  require_whole_directory(tiff, first.offset);
+  const std::int64_t start = first.plain_offset.value_or(0);
+  const std::int64_t plane_bytes = first.format.height * first.format.row_bytes();
+  tiff.file().require_bytes(start, static_cast<double>(planes) * plane_bytes);
+  Pages pages(planes, first);
+  for (std::int64_t i = 0; i < planes; ++i) pages[i].plain_offset = start + i * plane_bytes;
+  return pages;
+}
+
+/// Leaves out previews, and keeps the pages of the format that has the most pixels.
+void keep_main_pages(Pages& pages, Notes& notes) {
   if (!std::ranges::all_of(pages, &TiffPage::is_preview)) {
     std::erase_if(pages, [](const TiffPage& page) { return page.is_preview; });
   }
-  const PageFormat largest = std::ranges::max(pages, {}, [](const TiffPage& page) {
-                               return static_cast<double>(page.format.height) * page.format.width;
-                             }).format;
+  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t, int>, double> pixels;
+  const auto pixels_like = [&](const TiffPage& page) -> double& {
+    const PageFormat& format = page.format;
+    return pixels[{format.height, format.width, format.samples, format.stored.bits}];
+  };
+  for (const TiffPage& page : pages) pixels_like(page) += page.format.height * page.format.width;
+  const PageFormat main = std::ranges::max_element(pages, {}, pixels_like)->format;
   const std::size_t count = pages.size();
-  if (std::erase_if(pages, [&](const TiffPage& page) { return page.format != largest; }) > 0) {
+  if (std::erase_if(pages, [&](const TiffPage& page) { return page.format != main; }) > 0) {
     notes.push_back(std::format("its pages differ in size or type; {} of the {} are left out",
                                 count - pages.size(), count));
   }
-  tiff.require(std::ranges::all_of(pages, [](const TiffPage& page) { return page.blocks > 0; }));
-  return pages;
+}
+
+/// The page of each plane of the image, with the channel varying fastest.
+struct Stack {
+  Pages pages;
+  StackDescription description;
+};
+
+Stack find_stack(const TiffHandle& tiff, Notes& notes) {
+  const Pages all = find_pages(tiff);
+  Stack stack{all, {}};
+  Notes left_out;
+  keep_main_pages(stack.pages, left_out);
+  // OME describes the whole file on its first page, even if that is a preview.
+  tiff.go_to(all.front().offset);
+  if (!is_ome(tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION))) tiff.go_to(stack.pages.front().offset);
+  StackDescription& description = stack.description;
+  description = read_stack_tags(tiff, stack.pages.front().format, std::ssize(all));
+  if (!description.pages.empty() && std::ranges::max(description.pages) < std::ssize(all)) {
+    stack.pages.clear();
+    for (const std::int64_t page : description.pages) stack.pages.push_back(all[page]);
+    const auto differs = [&](const TiffPage& page) { return page.format != stack.pages[0].format; };
+    if (std::ranges::any_of(stack.pages, differs)) {
+      tiff.file().refuse_as_damaged("the planes of its image differ in size or type");
+    }
+    return stack;
+  }
+  notes = left_out;
+  // Other programs keep the description when they add or remove pages.
+  if (description.planes != std::ssize(stack.pages)) {
+    if (description.planes > 1) {
+      notes.push_back(std::format("its description counts {} pages, but it has {}",
+                                  description.planes, stack.pages.size()));
+    }
+    description.channels = 1;
+  }
+  return stack;
 }
 
 Palette read_palette(const TiffHandle& tiff, int bits) {
@@ -68,49 +162,18 @@ bool has_alpha(const TiffHandle& tiff) {
          count < tiff.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
 }
 
-/// The bytes of each slice of `planes` are `per_slice` planes, one after another.
-Image interleave_channels(const Image& planes, std::int64_t per_slice) {
-  const ImageLayout& layout = planes.layout();
-  Image image(layout);
-  const std::int64_t pixel_bytes = layout.channels / per_slice * bytes_per_value(layout.type);
-  parallel_for(layout.shape.z, [&](std::int64_t z) {
-    const std::byte* source = planes.slice(z).bytes().data();
-    std::byte* const slice = image.slice(z).bytes().data();
-    for (std::int64_t plane = 0; plane < per_slice; ++plane) {
-      for (std::int64_t i = 0; i < layout.shape.slice_size(); ++i, source += pixel_bytes) {
-        std::memcpy(slice + (i * per_slice + plane) * pixel_bytes, source, pixel_bytes);
-      }
-    }
-  });
-  return image;
-}
-
-/// From 4 GB, ImageJ describes only the first plane, and the others follow it without a gap.
-ImageSource undescribed_planes(const SharedFile& file, const TiffHandle& tiff,
-                               const ImageLayout& layout, std::int64_t planes_per_slice) {
-  const std::endian order =
-      TIFFIsBigEndian(tiff.get()) != 0 ? std::endian::big : std::endian::little;
-  const ImageSource planes = plain_source(file, TIFFGetStrileOffset(tiff.get(), 0), layout, order);
-  return planes_per_slice == 1 ? planes : planes.map([planes_per_slice](const Image& slab) {
-    return interleave_channels(slab, planes_per_slice);
-  });
-}
-
-ImageSource decoded_pages(const SharedFile& file, const std::vector<TiffPage>& pages,
-                          const ImageLayout& layout) {
-  const std::int64_t per_slice = std::ssize(pages) / layout.shape.z;
-  return file_source(file, layout, [file, pages, per_slice](Range slices, Image& image) {
-    decode_pages(*file,
-                 std::span(pages).subspan(slices.begin * per_slice, slices.size() * per_slice),
-                 image);
-  });
-}
-
-bool is_stored_plainly(const TiffHandle& tiff, const PageFormat& format, DataType type) {
-  return tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
-         TIFFIsTiled(tiff.get()) == 0 && format.stored == stored_type(type) &&
-         (format.samples == 1 ||
-          tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG);
+void note_colours(const TiffHandle& tiff, const ImageLayout& layout, const PageFormat& format,
+                  Notes& notes) {
+  if (format.becomes_rgb) {
+    notes.emplace_back("its colours are stored as CMYK, YCbCr, Lab or the like, and read as RGB");
+  } else if (layout.shape.z == 1 && (format.samples == 3 || format.samples == 4) &&
+             tiff.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) {
+    // tifffile saves a stack of 3 or 4 slices so, unless told otherwise.
+    notes.push_back(std::format(
+        "its {} planes are marked as the colours of one picture. If they are slices, save them "
+        "with photometric='minisblack', or as .npy",
+        format.samples));
+  }
 }
 
 }  // namespace
@@ -118,45 +181,51 @@ bool is_stored_plainly(const TiffHandle& tiff, const PageFormat& format, DataTyp
 OpenImage open_tiff(const SharedFile& file) {
   OpenImage result;
   const TiffHandle tiff(*file);
-  const std::vector<TiffPage> pages = list_pages(tiff, result.notes);
-  tiff.require(TIFFSetSubDirectory(tiff.get(), pages.front().offset) != 0);
-  const PageFormat& format = pages.front().format;
-  const auto type = container_type(format.stored);
+  Stack stack = find_stack(tiff, result.notes);
+  const StackDescription& description = stack.description;
+  const PageFormat format = stack.pages.front().format;
+  tiff.go_to(stack.pages.front().offset);
+  check_decodable(tiff, format);
+  const auto type = container_type(format.unpacked());
   if (!type) {
     throw InputError("{} holds {}-bit numbers of a kind that cannot be read. Save it as float32",
                      file->name(), format.stored.bits);
   }
-
-  TiffMetadata metadata = read_tiff_metadata(tiff);
-  const bool is_one_directory =
-      pages.size() == 1 && metadata.planes > 1 && is_stored_plainly(tiff, format, *type);
-  const std::int64_t planes = is_one_directory ? metadata.planes : std::ssize(pages);
-  // Other programs keep ImageJ's description when they add or remove pages.
-  if (metadata.planes > 1 && metadata.planes != planes) {
-    result.notes.push_back(
-        std::format("its description counts {} pages, but it has {}", metadata.planes, planes));
+  for (const TiffPage& page : stack.pages) {
+    tiff.require(page.blocks > 0);
+    if (page.plain_offset) {
+      file->require_bytes(*page.plain_offset,
+                          static_cast<double>(format.height) * format.row_bytes());
+    }
   }
-  if (metadata.planes != planes || planes % metadata.channels != 0) metadata.channels = 1;
 
-  const ImageLayout layout{.shape = {planes / metadata.channels, format.height, format.width},
-                           .channels = format.samples * metadata.channels,
-                           .type = *type,
-                           .voxel_size = metadata.voxel_size};
-  const ImageSource containers = is_one_directory
-                                     ? undescribed_planes(file, tiff, layout, metadata.channels)
-                                     : decoded_pages(file, pages, layout);
-  result.is_bitmap = format.stored.bits == 1;
-  result.source = containers.map([file, stored = format.stored](const Image& slab) {
-    return stored.bits == 1 ? slab.viewed_as(DataType::boolean)
-                            : values_from_container(slab, stored, file->name());
+  const std::int64_t per_slice = description.channels;
+  const ImageLayout layout{
+      .shape = {std::ssize(stack.pages) / per_slice, format.height, format.width},
+      .channels = format.samples * per_slice,
+      .type = *type,
+      .voxel_size = description.voxel_size};
+  const auto pages = std::make_shared<const Pages>(std::move(stack.pages));
+  const auto fill = [file, pages, per_slice](Range slices, Image& image) {
+    decode_pages(*file,
+                 std::span(*pages).subspan(slices.begin * per_slice, slices.size() * per_slice),
+                 image);
+  };
+  const bool is_bitmap = format.stored == StoredType{NumberKind::unsigned_integer, 1};
+  result.source = file_source(file, layout, fill).map([file, format, is_bitmap](const Image& slab) {
+    return is_bitmap ? slab.viewed_as(DataType::boolean)
+                     : values_from_container(slab, format.unpacked(), file->name());
   });
-  result.is_marked_as_mask = metadata.is_boolean && result.source.type() == DataType::uint8;
-  result.data_bar_rows = metadata.data_bar_rows;
+  file->require_credible_expansion(static_cast<double>(format.height) * format.row_bytes());
+  result.is_bitmap = is_bitmap;
+  result.is_marked_as_mask = description.is_boolean && result.source.type() == DataType::uint8;
   if (layout.channels == 1 && layout.type == DataType::uint8) {
     result.palette = read_palette(tiff, format.stored.bits);
   }
-  result.has_alpha = has_alpha(tiff);
-  result.notes.insert(result.notes.end(), metadata.notes.begin(), metadata.notes.end());
+  result.has_alpha = !format.becomes_rgb && has_alpha(tiff);
+  std::ranges::copy(description.notes, std::back_inserter(result.notes));
+  note_colours(tiff, layout, format, result.notes);
+  add_scan(result, read_microscope_tags(tiff, layout.shape));
   return result;
 }
 

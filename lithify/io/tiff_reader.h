@@ -5,7 +5,8 @@
 
 namespace lithify {
 
-/// Stacks the pages that are like the largest one, leaving out previews.
+/// Stacks the pages as ImageJ's, OME's or tifffile's description orders them, or else those of the
+/// format that has the most pixels. Previews are left out.
 OpenImage open_tiff(const SharedFile& file);
 
 }  // namespace lithify
