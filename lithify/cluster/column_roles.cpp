@@ -38,8 +38,9 @@ bool measures_size(std::string_view name) {
 bool is_record(std::string_view name) {
   return name.empty() || name == "#" ||
          is_one_of(stem(name),
-                   "id no nr number index row unnamed label pore poreid poreno porenumber object "
-                   "objectid section sample slice frame type cluster supercluster border pixels "
+                   "id no nr number index idx row unnamed label pore poreid poreno porenr "
+                   "porenumber object objectid objectnumber particle particleid roi obs "
+                   "section sample slice frame type cluster supercluster border pixels "
                    "centroid centroidx centroidy bbox xm ym bx by xstart ystart feretx ferety "
                    "angle feretangle orientation") ||
          // A digit after the letter, as in "x1", names a variable rather than a position.

@@ -15,7 +15,7 @@ lithify_library(io
     instruments/imagej_description.cpp instruments/microscopes.cpp instruments/ome.cpp
     instruments/settings.cpp instruments/sidecar.cpp instruments/stack_axes.cpp
     instruments/stack_description.cpp instruments/tifffile_description.cpp
-    tiff_rows.cpp
+    summary_rows.cpp tiff_rows.cpp
   USES lithify::core
   PRIVATE_USES TIFF::TIFF PNG::PNG ${TURBOJPEG_LIBRARY} hwy::hwy
     libdeflate::libdeflate_shared ICU::uc ICU::i18n nlohmann_json::nlohmann_json)

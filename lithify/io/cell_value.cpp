@@ -79,12 +79,14 @@ bool is_unit(std::string_view cell) {
 }
 
 bool is_summary_label(std::string_view cell) {
-  if (cell.ends_with(':')) cell.remove_suffix(1);
-  const std::string label = lower_case(cell);
-  return label == "grand total" || label == "standard deviation" ||
-         is_one_of(label,
-                   "mean average avg median sd std stdev min minimum max maximum sum total totals "
-                   "count");
+  if (cell.empty() || (cell.back() >= '0' && cell.back() <= '9')) return false;
+  std::string label = lower_case(cell);
+  // Excel's subtotals are labelled "Well A Total".
+  if (label.ends_with(" total")) return true;
+  std::erase_if(label, [](char c) { return c == ' ' || c == '.' || c == ':'; });
+  return is_one_of(label,
+                   "mean average avg median sd std stdev stddev standarddeviation variance min "
+                   "minimum max maximum sum total totals subtotal count");
 }
 
 }  // namespace lithify

@@ -17,6 +17,7 @@
 #include "lithify/io/csv_records.h"
 #include "lithify/io/image_file.h"
 #include "lithify/io/output_file.h"
+#include "lithify/io/summary_rows.h"
 #include "lithify/io/text_file.h"
 
 namespace lithify {
@@ -121,34 +122,43 @@ Texts column_names(const Record& header, std::size_t width) {
 }
 
 /// Removes the rows that are not measurements, and returns their lines.
-Texts remove_other_rows(std::vector<Record>& rows, const Record& header) {
-  std::vector<std::int64_t> lines;
-  const auto is_remark = [&](const Record& row) {
-    return row.cells == header.cells ||
-           (std::ranges::none_of(row.cells, is_number) &&
-            (std::ranges::any_of(row.cells, is_word) || std::ranges::any_of(row.cells, is_unit)));
+std::set<std::int64_t> remove_other_rows(std::vector<Record>& rows, const Record& header) {
+  std::set<std::int64_t> lines;
+  const auto remove_noted = [&] {
+    std::erase_if(rows, [&](const Record& row) { return lines.contains(row.line); });
   };
-  const auto is_summary = [](const Record& row) {
-    return std::ranges::any_of(row.cells, is_summary_label);
+  const auto is_remark = [&](const Record& row) {
+    return std::ranges::none_of(row.cells, is_number) &&
+           (std::ranges::any_of(row.cells, is_word) || std::ranges::any_of(row.cells, is_unit));
   };
   // Words among the rows may be a pore's label beside missing cells, so only the ends are trimmed.
-  const auto first = std::ranges::find_if_not(rows, is_remark);
-  auto last = rows.end();
-  const bool labels_are_data = first != last && is_summary(*first);
-  while (last != first && (is_remark(last[-1]) || (!labels_are_data && is_summary(last[-1]))))
-    --last;
-  std::vector<Record> kept;
-  for (auto row = rows.begin(); row != rows.end(); ++row) {
-    if (row < first || row >= last || row->cells == header.cells || (*row)[0].starts_with("# ")) {
-      lines.push_back(row->line);
-    } else {
-      kept.push_back(std::move(*row));
-    }
+  const auto trim_remarks = [&] {
+    for (const Record& row : rows | std::views::take_while(is_remark)) lines.insert(row.line);
+    for (; !rows.empty() && is_remark(rows.back()); rows.pop_back()) lines.insert(rows.back().line);
+    remove_noted();
+  };
+  for (const Record& row : rows) {
+    if (row.cells == header.cells || row[0].starts_with("# ")) lines.insert(row.line);
   }
-  rows = std::move(kept);
-  Texts numbers;
-  for (const std::int64_t line : lines) numbers.push_back(std::to_string(line));
-  return numbers;
+  remove_noted();
+  trim_remarks();
+  const std::vector<bool> summaries = labelled_summaries(rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (summaries[i]) lines.insert(rows[i].line);
+  }
+  remove_noted();
+  trim_remarks();
+  return lines;
+}
+
+/// Removes closing statistics that have no known label, and adds their lines to `left_out`.
+void remove_statistics(TableFile& file, std::set<std::int64_t>& left_out) {
+  const std::int64_t kept = rows_before_statistics(file.table);
+  left_out.insert(file.lines.begin() + kept, file.lines.end());
+  file.lines.resize(kept);
+  for (Column& column : file.table.columns) {
+    std::visit([kept](auto& cells) { cells.resize(kept); }, column.cells);
+  }
 }
 
 /// The first rows of a column that can be read with only one decimal mark, or differently with
@@ -237,9 +247,7 @@ TableFile parse_table(std::string_view text, std::string_view source,
   } else {
     file.notes.emplace_back("it has no header, so its columns are numbered");
   }
-  if (const Texts lines = remove_other_rows(rows, header); !lines.empty()) {
-    file.notes.push_back("lines of remarks or statistics are left out: " + comma_list(lines, 8));
-  }
+  std::set<std::int64_t> left_out = remove_other_rows(rows, header);
   if (rows.empty()) throw InputError("{} has no rows of numbers", source);
   // R leaves the heading over its row names out altogether.
   const std::size_t named = header.cells.size();
@@ -278,6 +286,12 @@ TableFile parse_table(std::string_view text, std::string_view source,
   parallel_for(std::ssize(names), [&](std::size_t i) {
     file.table.columns[i] = read_column(rows, i, names[i], marks[i], notes[i]);
   });
+  remove_statistics(file, left_out);
+  if (!left_out.empty()) {
+    Texts lines;
+    for (const std::int64_t line : left_out) lines.push_back(std::to_string(line));
+    file.notes.push_back("lines of remarks or statistics are left out: " + comma_list(lines, 8));
+  }
   std::ranges::remove_copy(notes, std::back_inserter(file.notes), std::string());
   return file;
 }

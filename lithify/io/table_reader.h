@@ -24,7 +24,7 @@ struct TableFile {
 };
 
 /// Reads delimited text as ImageJ, Excel and pandas save it. The separator, the header and the
-/// decimal mark are found from the contents. Titles, empty rows and closing rows of statistics are
+/// decimal mark are found from the contents. Titles, empty rows and rows of statistics are
 /// left out. A column that is mostly numbers is numeric, and its other cells are missing.
 ///
 /// Throws InputError, naming `source` and the line, where the text could be read in two ways.

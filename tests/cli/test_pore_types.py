@@ -138,6 +138,22 @@ def test_threads_and_order_change_nothing(pores, as_table, rows, table):
     assert adjusted_rand_score(mirrored["type"], one["type"][::-1]) == 1
 
 
+@pytest.mark.parametrize("options", [[], ["--preset", "paper"], ["--types", 5]])
+@pytest.mark.parametrize(("seed", "count"), [(0, 300), (1, 12), (2, 60), (4, 1500), (5, 8500)])
+def test_row_order_does_not_change_the_types(pores, as_table, seed, count, options):
+    """Coarse values give ties, and the largest table is typed from a sample of its rows."""
+    random = np.random.default_rng(seed)
+    centres = random.normal(0, 2, (4, random.integers(2, 7)))
+    values = np.exp((random.choice(centres, count) + random.normal(size=(count, 1))) / 2)
+    values = (values + random.random(values.shape)).round(seed % 3)
+    order = random.permutation(count)
+    first, shuffled = (pores(as_table(rows), *options) for rows in (values, values[order]))
+    assert len(first.names) > 1
+    assert_array_equal(shuffled["type"], first["type"][order])
+    saved = [(run.folder / "types.json").read_bytes() for run in (first, shuffled)]
+    assert saved[0] == saved[1]
+
+
 def test_own_table_gives_the_types_of_its_image(pores, planted_image):
     image = pores(planted_image, "--voxel-size", "0.1um")
     again = pores(image.folder / "pores.csv")

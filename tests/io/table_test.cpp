@@ -47,6 +47,65 @@ TEST(TableReader, ReadsNarrowAndHeaderlessTables) {
   EXPECT_THAT(parsed("a,a\n1,2\n").numbers("a (2)"), ElementsAre(2));
 }
 
+/// Seven pores, each after a cell that `first` formats from its number.
+std::string seven_pores(std::string_view first) {
+  std::string text;
+  int number = 0;
+  for (const char* pore : {"1488.127,0.788", "141.16,0.557", "579.589,0.941", "1234.567,0.925",
+                           "169.604,0.289", "386.497,0.3", "1459.597,0.817"}) {
+    ++number;
+    text += std::format("{},{}\n", std::vformat(first, std::make_format_args(number)), pore);
+  }
+  return text;
+}
+
+TEST(TableReader, LeavesOutStatisticsWithAnyLabelOrNone) {
+  // From NumPy.
+  const std::string mean = "779.877,0.660\n";
+  const std::string deviation = "598.002,0.279\n";
+  const std::string least = "141.16,0.289\n";
+  const std::string pores = "Pore,Area,Circ.\n" + seven_pores("{}");
+  for (const std::string& tail : {
+           "8," + mean + "9," + deviation + "10," + least,
+           "Mittelwert," + mean + "Schiefe,0.2,-0.4\n",
+           "\nPetit," + least + "Médiane,579.589,0.788\nMoyenne," + mean,
+           std::string(",5459.141,\n"),
+           std::string("Std. Dev.,1,2\nPlug 3 Total,3,4\nMeasured on Friday\n"),
+       }) {
+    const TableFile file = parse_table(pores + tail, "t.csv");
+    EXPECT_EQ(file.table, parsed(pores)) << tail;
+    EXPECT_THAT(file.notes, testing::Contains(HasSubstr("statistics are left out"))) << tail;
+  }
+  for (const std::string& pore : {least, std::string("779.877,0.5\n"), std::string("780,1\n")}) {
+    EXPECT_EQ(parsed(pores + "8," + pore).rows(), 8) << pore;
+  }
+}
+
+TEST(TableReader, LeavesOutStatisticsBetweenThePores) {
+  const std::string header = "Label,Area,Circ.\n";
+  const std::string named = seven_pores("a.tif");
+  const std::string numbered = seven_pores("{}");
+  EXPECT_EQ(parsed(header + named + "Mean,1,2\nSD,3,4\n" + header + named).rows(), 14);
+  EXPECT_EQ(parsed(header + named + "a.tif Total,1,2\n" + named + "Grand Total,3,4\n").rows(), 14);
+  EXPECT_EQ(parsed(header + "Average,1,2\n" + numbered).rows(), 7);
+  // These words are classes of pores.
+  EXPECT_EQ(parsed(header + "good,1,2\naverage,3,4\npoor,5,6\naverage,7,8\n").rows(), 4);
+  EXPECT_EQ(parsed(header + "min,1,2\nmax,3,4\n").rows(), 2);
+}
+
+TEST(TableReader, NeverTakesARandomPoreForStatistics) {
+  for (int seed = 0; seed < 300; ++seed) {
+    const RandomKey key(seed);
+    const std::int64_t rows = 6 + key[-1].below(30);
+    const double per_unit = std::pow(10, seed % 4);
+    std::string text = "a,b\n";
+    for (std::int64_t row = 0; row < rows; ++row) {
+      text += std::format("{},{}\n", key[row][0].below(40) / per_unit, key[row][1].below(9));
+    }
+    EXPECT_EQ(parsed(text).rows(), rows) << text;
+  }
+}
+
 TEST(TableReader, NeverTakesMissingCellsAsZeros) {
   const TableFile file = parse_table("a,b\n1,\n2,NaN\n3,#DIV/0!\n4,oops\n5\n6,1\n7,2\n", "t.csv");
   EXPECT_THAT(file.table.numbers("b"),
