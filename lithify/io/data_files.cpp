@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "lithify/core/error.h"
 #include "lithify/core/memory.h"
@@ -175,6 +176,10 @@ void open_data(const SharedFile& header, StoredArray array, const DataPlace& pla
   layout.shape.z /= files;
 
   for (const std::string& name : place.names) image.data_files.push_back(locate(*header, name));
+  // One small file, named again and again, could stand for terabytes.
+  if (std::set(image.data_files.begin(), image.data_files.end()).size() < place.names.size()) {
+    throw InputError("{} names the same file for several slices", header->name());
+  }
   const SharedFile first =
       place.names.empty() ? header : std::make_shared<const InputFile>(image.data_files.front());
   const ReadBytes read = file_reader(first, place, layout, image.notes);

@@ -26,6 +26,7 @@ std::string_view entry(const InputFile& file, std::string_view header, std::stri
 }
 
 std::vector<std::int64_t> parse_axes(const InputFile& file, std::string_view text) {
+  if (text.size() > 1000) file.refuse_as_damaged("its shape is too long");
   std::vector<std::int64_t> axes;
   for (const std::string_view part : split(text, ',')) {
     if (trim(part).empty()) continue;

@@ -45,7 +45,7 @@ HeaderFields read_fields(const InputFile& file, LineReader& lines) {
     // "key:=value" is a writer's own, whatever its key.
     const std::size_t end = line->compare(colon, 2, ":=") == 0 ? colon + 2 : colon;
     fields.set(line->substr(0, end), line->substr(std::max(end, colon + 1)));
-    if (fields.text("data file").starts_with("LIST")) break;
+    if (fields.text("data file") == "LIST" || fields.text("data file").starts_with("LIST ")) break;
   }
   return fields;
 }
@@ -110,15 +110,15 @@ std::vector<StatedAxis> read_axes(const HeaderFields& fields) {
   if (std::ssize(lengths) != count) fields.refuse("sizes");
   const auto kinds = split_words(lower_case(fields.text("kinds")));
   const auto spacings = fields.numbers<double>("spacings");
-  const std::string all_directions = fields.text("space directions");
-  std::string_view directions = all_directions;
+  std::string_view directions = fields.text("space directions");
+  const bool has_directions = !directions.empty();
 
   std::vector<StatedAxis> axes(lengths.size());
   for (std::size_t i = 0; i < axes.size(); ++i) {
     axes[i].length = lengths[i];
     if (i < kinds.size() && !is_one_of(kinds[i], "??? none")) axes[i].kind = kinds[i];
     if (i < spacings.size()) axes[i].edge = {spacings[i], quoted_word(fields.text("units"), i)};
-    if (!all_directions.empty()) take_direction(fields, directions, axes[i]);
+    if (has_directions) take_direction(fields, directions, axes[i]);
   }
   return axes;
 }

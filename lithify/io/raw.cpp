@@ -50,7 +50,8 @@ std::string likely_cause(std::int64_t bytes, const StoredArray& array) {
   if (bytes == 8 * values) return "Is it float64?";
   if (bytes == 3 * needed && array.channels == 1) return "Is it RGB, with the shape Z,Y,X,3?";
   const double slices = bytes / (needed / array.shape.z);
-  if (slices >= 1 && slices == std::floor(slices)) return std::format("Has it {} slices?", slices);
+  if (slices >= 1 && slices == std::floor(slices))
+    return std::format("Does it have {} slices?", slices);
   return bytes < needed ? "Is it cut short?" : "";
 }
 
@@ -59,7 +60,7 @@ std::string likely_cause(std::int64_t bytes, const StoredArray& array) {
   const double needed = array.container().approximate_bytes();
   std::string cause = likely_cause(file.size() - options.offset, array);
   if (cause.empty())
-    cause = std::format("Has it a header? Try --offset {:.0f}", file.size() - needed);
+    cause = std::format("Does it have a header? Try --offset {:.0f}", file.size() - needed);
   throw InputError("{} holds {} bytes, but --shape {} of {}{} needs {:.0f}. {}", file.name(),
                    file.size(), join_numbers(options.shape, ","), options.dtype,
                    options.offset > 0 ? std::format(" after --offset {}", options.offset) : "",
@@ -88,8 +89,8 @@ bool is_swapped(Image sample) {
   swap_bytes(sample);
   const double other = disorder(sample);
   if (is_floating_point(sample.type())) return given > 0.05 && other == 0;
-  // Noise steps by 64. A constant byte says nothing: 8-bit values are often scaled by 256.
-  return given > 12 && other > 0 && 3 * other < given;
+  // Noise steps by 64. A constant byte of two says nothing: 8-bit values are often scaled by 256.
+  return given > 12 && (other > 0 || bytes_per_value(sample.type()) > 2) && 3 * other < given;
 }
 
 }  // namespace

@@ -60,9 +60,10 @@ std::string HeaderFields::key(std::string_view name) {
   return key;
 }
 
-std::string HeaderFields::text(std::string_view name) const {
+const std::string& HeaderFields::text(std::string_view name) const {
+  static const std::string absent;
   const auto entry = values_.find(key(name));
-  return entry == values_.end() ? "" : entry->second;
+  return entry == values_.end() ? absent : entry->second;
 }
 
 std::int64_t HeaderFields::count(std::string_view name, std::int64_t otherwise,

@@ -48,7 +48,7 @@ class HeaderFields {
   void set(std::string_view name, std::string_view value) { values_[key(name)] = trim(value); }
 
   /// Empty if absent.
-  std::string text(std::string_view name) const;
+  const std::string& text(std::string_view name) const;
 
   /// Empty if absent. Refuses the file unless all the words are numbers.
   template <class Number>

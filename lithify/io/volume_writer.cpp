@@ -17,7 +17,7 @@ namespace {
 /// MetaImage has no way to quote a name that would mean something else.
 void check_data_name(const fs::path& path) {
   const std::string name = path.filename().string();
-  if (name.find_first_of("%\r\n") == std::string::npos && !name.starts_with("LIST") &&
+  if (name.find_first_of("%\r\n") == std::string::npos && !name.starts_with("LIST ") &&
       trim(name) == name)
     return;
   throw InputError("an .mhd header cannot name the file '{}'. Choose a plainer name", name);

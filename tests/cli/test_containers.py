@@ -43,7 +43,7 @@ def read(lithify, tmp_path_factory):
     return values
 
 
-@pytest.mark.parametrize("dtype", ["<u2", ">u2", ">i2", "<i4", ">f4", "<f4", ">f8"])
+@pytest.mark.parametrize("dtype", ["<u2", ">u2", ">i2", "<i4", ">u4", ">f4", "<f4", ">f8"])
 def test_a_raw_file_shows_its_byte_order(lithify, read, save, dtype):
     values = ROCK - 20_000.0 if "u" not in dtype else ROCK
     path = save("core.raw", b"header", values.astype(dtype).tobytes())
@@ -180,6 +180,7 @@ def test_a_header_may_name_a_file_for_each_slice(lithify, read, save, header):
     assert np.array_equal(read(path), ROCK)
     last.unlink()
     assert last.name in lithify.refuses("info", path)
+    assert "same file" in lithify.refuses("info", save("a", header, "LIST", "\ns020.raw" * 6))
     assert "%s" in lithify.refuses("info", save("a", header, "%s%n 1 6 1\n"))
 
 

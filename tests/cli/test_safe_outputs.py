@@ -17,7 +17,7 @@ EARLIER += ["pores.csv", "types.json", "labels.tif", "types.tif", "volume-1.tif"
 TRAINING = ["--steps", "5"]
 CALLS = {
     **{f"convert {name}": ["convert", "{rock}", "{out}/" + name] for name in VOLUMES},
-    "generate": ["generate", MODEL, "--size", "48", "-o", "{out}/v.mhd"],
+    "generate": ["generate", MODEL, "--size", "200", "-o", "{out}/v.mhd"],
     "train": ["train", "{rock}", *TRAINING, "-o", "{out}/model.lithify"],
     "reconstruct": ["reconstruct", "{rock}", *TRAINING, "--size", "16", "-o", "{out}"],
     "pores": ["pores", "{rock}", "-o", "{out}"],
@@ -120,3 +120,20 @@ def test_an_interruption(lithify, out, tmp_path, name, stop):
             time.sleep(0.001)
         process.send_signal(stop)
         assert process.wait() == (1 if stop == signal.SIGINT else -stop)
+
+
+def handles_interruptions(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("SigCgt:")[1].split()[0], 16) >> (signal.SIGINT - 1) & 1
+
+
+@pytest.mark.parametrize("name", ["generate", "pores", "compare"])
+def test_an_interruption_before_writing(lithify, as_image, rock, out, name):
+    large = as_image(np.tile(np.load(rock), (4, 8, 8)))
+    call = [str(word).format(rock=large, out=out) for word in CALLS[name]]
+    with subprocess.Popen([lithify.path, *call, "--force"], stderr=subprocess.PIPE) as process:
+        while not handles_interruptions(process):
+            time.sleep(0.001)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].endswith(b"error: interrupted\n")
+        assert process.returncode == 1

@@ -23,7 +23,8 @@ GRAY = np.random.default_rng(0).integers(0, 120, (5, 37, 45), dtype="u1")
 def by_tifffile(path):
     with tifffile.TiffFile(path) as tiff:
         assert tiff.imagej_metadata["unit"] == "micron"
-        values = tiff.series[0].asarray(squeeze=False)[0, ..., 0]
+        sizes = dict(zip(tiff.series[0].axes, tiff.series[0].shape, strict=True))
+        values = tiff.asarray().reshape(sizes["Z"], -1, sizes["Y"], sizes["X"])
         assert len(tiff.pages) == len(values) * values.shape[1]
         x, y = tiff.pages[-1].resolution
         return np.moveaxis(values, 1, 3), [tiff.imagej_metadata["spacing"], 1 / y, 1 / x]

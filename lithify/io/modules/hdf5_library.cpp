@@ -129,7 +129,7 @@ double describe_storage(const h5::DataSet& dataset, Hdf5Library::Input& input) {
   constexpr double most_kept = 1 << 28;
   const double kept = layer_chunks * chunk_bytes <= most_kept ? layer_chunks * chunk_bytes : 0;
   input.working_bytes = 2 * chunk_bytes + kept;
-  return kept;
+  return std::max(kept, 0.0);
 }
 
 std::vector<double> read_element_size(const h5::DataSet& dataset) {
