@@ -4,6 +4,9 @@ find_package(PNG REQUIRED)
 find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 find_package(libdeflate CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(BZip2 REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_library(ZLIB_NG_LIBRARY z-ng REQUIRED)
 
 lithify_library(io
   SOURCES
@@ -16,19 +19,12 @@ lithify_library(io
     instruments/settings.cpp instruments/sidecar.cpp instruments/stack_axes.cpp
     instruments/stack_description.cpp instruments/tifffile_description.cpp
     summary_rows.cpp tiff_rows.cpp
+    bmp.cpp compressed_stream.cpp data_files.cpp hdf5.cpp metaimage.cpp module.cpp nrrd.cpp raw.cpp
+    stored_array.cpp text_header.cpp tiff_frame.cpp volume_format.cpp vti.cpp
   USES lithify::core
   PRIVATE_USES TIFF::TIFF PNG::PNG ${TURBOJPEG_LIBRARY} hwy::hwy
-    libdeflate::libdeflate_shared ICU::uc ICU::i18n nlohmann_json::nlohmann_json)
-
-# Containers of arrays, and the formats that are written.
-find_package(BZip2 REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
-find_library(ZLIB_NG_LIBRARY z-ng REQUIRED)
-target_sources(lithify_io PRIVATE
-  bmp.cpp compressed_stream.cpp data_files.cpp hdf5.cpp metaimage.cpp module.cpp nrrd.cpp raw.cpp
-  stored_array.cpp text_header.cpp tiff_frame.cpp volume_format.cpp vti.cpp)
-target_link_libraries(lithify_io PRIVATE
-  BZip2::BZip2 pugixml::pugixml ${ZLIB_NG_LIBRARY} ${CMAKE_DL_LIBS})
+    libdeflate::libdeflate_shared ICU::uc ICU::i18n nlohmann_json::nlohmann_json
+    BZip2::BZip2 pugixml::pugixml ${ZLIB_NG_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(lithify_io INTERFACE "LINKER:-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
 # Each of these libraries would double the time that the program takes to start. Their package

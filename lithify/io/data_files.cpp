@@ -27,10 +27,11 @@ std::vector<std::string> numbered_names(const std::vector<std::string>& words) {
   const std::int64_t step = words.size() > 3 ? parse_number<int>(words[3]).value_or(0) : 1;
   if (!first || !last || step == 0 || width.size() > 2) return {};
   const std::int64_t count = (std::int64_t{*last} - *first) / step + 1;
-  if (count > limits::pages) return {};
+  if (count < 1 || count > limits::pages) return {};
 
   const int digits = width.starts_with('0') ? parse_number<int>(width).value_or(1) : 1;
   std::vector<std::string> names;
+  names.reserve(count);
   for (std::int64_t i = 0; i < count; ++i) {
     names.push_back(std::format("{}{:0{}}{}", pattern.substr(0, percent), *first + i * step,
                                 std::max(digits, 1), pattern.substr(letter + 1)));

@@ -21,7 +21,7 @@ const Hdf5Library& library() {
 }
 
 template <class Call>
-auto reading(const InputFile& file, Call call) {
+auto reading(const InputFile& file, const Call& call) {
   try {
     return call();
   } catch (const Hdf5Error& error) {
@@ -33,7 +33,7 @@ auto reading(const InputFile& file, Call call) {
 }
 
 template <class Call>
-auto writing(const OutputFile& file, Call call) {
+auto writing(const OutputFile& file, const Call& call) {
   try {
     return call();
   } catch (const Hdf5Error& error) {

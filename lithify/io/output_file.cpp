@@ -80,6 +80,7 @@ OutputFile::~OutputFile() {
   if (is_named_) unlink(temporary_path_.c_str());
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the file.
 void OutputFile::write(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const auto count = ::write(descriptor_, bytes.data(), bytes.size());

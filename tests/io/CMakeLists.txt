@@ -1,3 +1,1 @@
-find_package(ZLIB REQUIRED)
-
-lithify_test(io SOURCES files_test.cpp table_test.cpp USES lithify::io ZLIB::ZLIB)
+lithify_test(io SOURCES files_test.cpp table_test.cpp USES lithify::io)
