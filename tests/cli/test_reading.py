@@ -115,13 +115,13 @@ def test_a_header_that_claims_terabytes_is_refused(lithify, tmp_path):
     for offset in offsets:
         struct.pack_into("<I", contents, offset, 20_000_000)
     path.write_bytes(contents)
-    assert "memory" in lithify.refuses("info", path)
+    assert "20000000 x 20000000 with 1 channels, beyond the limits" in lithify.refuses("info", path)
 
 
 def test_pages_that_are_not_slices_are_refused(lithify, tmp_path):
     both = np.stack([GRAY, GRAY])
-    tifffile.imwrite(tmp_path / "a.ome.tif", both, metadata={"axes": "CZYX"})
-    assert "channels" in lithify.refuses("info", tmp_path / "a.ome.tif")
+    tifffile.imwrite(tmp_path / "a.ome.tif", both, metadata={"axes": "TZYX"})
+    assert "2 volumes" in lithify.refuses("info", tmp_path / "a.ome.tif")
     tifffile.imwrite(tmp_path / "b.tif", both, imagej=True, metadata={"axes": "TZYX"})
     assert "2 volumes" in lithify.refuses("info", tmp_path / "b.tif")
 
