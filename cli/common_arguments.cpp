@@ -41,11 +41,17 @@ std::vector<Argument> sample_arguments(SampleOptions& options) {
               options.kind = kind;
             }};
   };
+  const auto parse_mask = [](const std::string& text) {
+    return text == "none" ? MaskChoice(NoMask()) : std::filesystem::path(text);
+  };
   std::vector<Argument> arguments{
       option("--voxel-size", "SIZE", options.voxel_size, parse_voxel_size,
              "Such as 2.5um, or 5,2.5,2.5um for z, y, x. Otherwise from the file"),
       option("--region", "Z0:Z1,Y0:Y1,X0:X1", options.region, parse_region,
              "Use only this part of the image; ends are excluded, and Z may be left out"),
+      option("--mask", "FILE|none", options.mask, parse_mask,
+             "An image that is 0 outside the sample. Otherwise data bars and the space round a "
+             "plug are found and left out"),
       option("--channel", "N", options.channel, "Use only this channel, numbered from 0"),
       kind_flag(StackKind::volume, "Take a stack as one volume"),
       kind_flag(StackKind::sections, "Take a stack as separate 2D sections"),

@@ -21,7 +21,7 @@ Argument unused_device_argument();
 /// --pore and --threshold.
 std::vector<Argument> pore_arguments(PoreRule& rule);
 
-/// --voxel-size, --region, --channel, --volume and --sections.
+/// --voxel-size, --region, --mask, --channel, --volume and --sections.
 std::vector<Argument> sample_arguments(SampleOptions& options);
 
 /// --decimal and --encoding.

@@ -23,6 +23,10 @@ std::string to_text(const ImageInfo& info) {
   summary.add("Values", "{:.7g} to {:.7g}", info.value_range[0], info.value_range[1]);
   summary.add("Pore", "{}", info.pore_rule.value_or("unknown"));
   for (const std::string& note : info.notes) summary.add("Note", "{}", note);
+  if (info.preview) {
+    summary.add("Preview", "{}: pores are blue, and what is left out is hatched in orange",
+                info.preview->string());
+  }
   return summary.text();
 }
 
@@ -46,29 +50,41 @@ struct Inputs {
   SampleOptions sample;
   PoreRule pore_rule;
   TableOptions table;
+  Preview preview;
 };
+
+Output describe_file(const Inputs& inputs, const Monitor& monitor) {
+  const bool is_model = is_safetensors_file(inputs.file);
+  if (!is_model && !is_table_file(inputs.file)) {
+    const ImageInfo info =
+        image_info(inputs.file, inputs.sample, inputs.pore_rule, inputs.preview, monitor);
+    return {to_json(info), to_text(info)};
+  }
+  if (inputs.preview.path) {
+    throw InputError("--preview needs an image, but {} is a {}", inputs.file.string(),
+                     is_model ? "model" : "table");
+  }
+  if (is_model) {
+    const Model model = load_model(inputs.file);
+    return {to_json(model), to_text(model)};
+  }
+  const TableInfo info = table_info(inputs.file, inputs.table);
+  return {to_json(info), to_text(info)};
+}
 
 }  // namespace
 
 Command info_command() {
   const auto inputs = std::make_shared<Inputs>();
-  Command command{.name = "info",
-                  .summary = "Show what is read from a file, and what is assumed about it",
-                  .arguments = {positional("FILE", inputs->file,
-                                           "An image, a folder of slices, a table or a model")},
-                  .run = [inputs](const Monitor& monitor) -> Output {
-                    if (is_safetensors_file(inputs->file)) {
-                      const Model model = load_model(inputs->file);
-                      return {to_json(model), to_text(model)};
-                    }
-                    if (is_table_file(inputs->file)) {
-                      const TableInfo info = table_info(inputs->file, inputs->table);
-                      return {to_json(info), to_text(info)};
-                    }
-                    const ImageInfo info =
-                        image_info(inputs->file, inputs->sample, inputs->pore_rule, monitor);
-                    return {to_json(info), to_text(info)};
-                  }};
+  Command command{
+      .name = "info",
+      .summary = "Show what is read from a file, and what is assumed about it",
+      .arguments = {positional("FILE", inputs->file,
+                               "An image, a folder of slices, a table or a model")},
+      .run = [inputs](const Monitor& monitor) { return describe_file(*inputs, monitor); }};
+  command.add(
+      {option("--preview", "PNG", inputs->preview.path, "Draw what is taken as sample and as pore"),
+       force_argument(inputs->preview.overwrite)});
   command.add(pore_arguments(inputs->pore_rule));
   command.add(sample_arguments(inputs->sample));
   command.add(table_arguments(inputs->table));

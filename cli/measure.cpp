@@ -55,6 +55,8 @@ std::string to_text(const MeasureResult& result) {
     return changes ? std::format("{} {:.4f}  ", axis, *changes) : "";
   };
   summary.add("Sample", "{}", describe(result.shape, result.kind));
+  if (result.sample_fraction < 1)
+    summary.add("Left out", "{:.3g}%, outside the sample", 100 * (1 - result.sample_fraction));
   summary.add("Voxel size", "{}", describe(result.voxel_size, result.kind));
   summary.add("Pore", "{}", result.pore_rule);
   summary.add("Porosity", "{:.6f}", result.porosity);
@@ -67,6 +69,11 @@ std::string to_text(const MeasureResult& result) {
   const auto [z, y, x] = result.phase_changes;
   summary.add("Phase changes", "{}{}{}per voxel", along('z', z), along('y', y), along('x', x));
   add_values(summary, {.phases = result.phases});
+  if (result.box) {
+    const auto [slices, rows, columns] = *result.box;
+    summary.add("Box", "what follows is of {}:{},{}:{},{}:{}, inside the sample", slices.begin,
+                slices.end, rows.begin, rows.end, columns.begin, columns.end);
+  }
   if (result.structure) add_structure(summary, *result.structure, result.unit());
   if (result.transport) add_transport(summary, result, *result.transport);
   if (!result.structure && !result.transport) {
@@ -112,8 +119,7 @@ Command measure_command() {
       .name = "measure",
       .summary = "Measure the porosity, structure and permeability of an image or a volume",
       .arguments =
-          {positional("IMAGE", inputs->image,
-                      "A TIFF, PNG, JPEG or .npy file, or a folder of slices"),
+          {positional("IMAGE", inputs->image, "An image file, or a folder of slices"),
            option("--max-lag", "N", inputs->options.max_lag,
                   "The longest lag of the curves, which --json prints"),
            flag("--values", inputs->describes_values, true,

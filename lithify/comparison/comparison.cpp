@@ -28,11 +28,6 @@ constexpr std::int64_t most_pieces = 64;
 constexpr Leeway own_plane{.deviations = 1.0 / 3, .least_relative = 0.02};
 constexpr Leeway other_plane{.deviations = 1.0 / 3, .least_relative = 0.06};
 
-Spacing spacing_of(const Rock& rock, const ProfileOptions& options) {
-  if (!options.in_micrometres) return {};
-  return known_spacing(rock.values.layout().voxel_size, rock.kind).value_or(Spacing());
-}
-
 /// The same box in other voxels.
 Shape converted(const Shape& shape, const Spacing& from, const Spacing& to) {
   Shape result;
@@ -63,9 +58,10 @@ class Comparer {
         synthetic_(synthetic),
         options_(&options),
         monitor_(&monitor),
-        real_spacing_(spacing_of(real, options)),
-        spacing_(spacing_of(synthetic.front(), options)),
+        real_spacing_(spacing_or_cubes(real.values.layout().voxel_size, real.kind)),
+        spacing_(spacing_or_cubes(synthetic.front().values.layout().voxel_size, StackKind::volume)),
         common_(synthetic.front().values.shape()) {
+    if (!options.in_micrometres) real_spacing_ = spacing_ = {};
     for (const Rock& rock : synthetic) common_ = capped(common_, rock.values.shape());
   }
 

@@ -27,7 +27,14 @@ void append_runs(std::span<const std::uint8_t> row, std::int32_t y, std::vector<
   }
 }
 
-std::vector<Run> find_runs(std::span<const std::uint8_t> pixels, const Shape& shape) {
+}  // namespace
+
+std::vector<Run> find_runs(const Mask& mask) {
+  const Shape& shape = mask.shape();
+  if (shape.z != 1 || std::max(shape.y, shape.x) >= std::numeric_limits<std::int32_t>::max()) {
+    throw InputError("components are found in one 2D image, not in {}", to_string(shape));
+  }
+  const std::span<const std::uint8_t> pixels = mask.values<std::uint8_t>();
   constexpr std::int64_t band_rows = 64;
   std::vector<std::vector<Run>> bands(divide_up(shape.y, band_rows));
   parallel_for(std::ssize(bands), [&](std::int64_t band) {
@@ -42,8 +49,6 @@ std::vector<Run> find_runs(std::span<const std::uint8_t> pixels, const Shape& sh
   }
   return runs;
 }
-
-}  // namespace
 
 void Components::push_back(Component component) {
   runs.insert(runs.end(), component.begin(), component.end());
@@ -67,16 +72,12 @@ std::int64_t area_of(Component component) {
 }
 
 Components find_components(const Mask& mask) {
-  const Shape& shape = mask.shape();
-  if (shape.z != 1 || std::max(shape.y, shape.x) >= std::numeric_limits<std::int32_t>::max()) {
-    throw InputError("components are found in one 2D image, not in {}", to_string(shape));
-  }
-  const std::vector<Run> runs = find_runs(mask.values<std::uint8_t>(), shape);
+  const std::vector<Run> runs = find_runs(mask);
   DisjointSets sets(std::ssize(runs));
   for_touching_runs(runs, [&](std::int64_t upper, std::int64_t lower) { sets.join(upper, lower); });
 
   // A root is its component's first run, so numbering the roots in order gives raster order.
-  Components components{.shape = shape, .runs = std::vector<Run>(runs.size())};
+  Components components{.shape = mask.shape(), .runs = std::vector<Run>(runs.size())};
   std::vector<std::int64_t> labels(runs.size());
   for (std::int64_t i = 0; i < std::ssize(runs); ++i) {
     const std::int64_t root = sets.root(i);

@@ -43,6 +43,9 @@ struct Bounds {
 Bounds bounds_of(Component component);
 std::int64_t area_of(Component component);
 
+/// The runs of a 2D mask, in raster order.
+std::vector<Run> find_runs(const Mask& mask);
+
 /// The 8-connected components of a 2D mask, in raster order of their first
 /// pixel, as SciPy numbers them.
 Components find_components(const Mask& mask);

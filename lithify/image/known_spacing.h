@@ -14,6 +14,11 @@ inline std::optional<Spacing> known_spacing(const VoxelSize& size, StackKind kin
   return Spacing{size.z.value_or(1), *size.y, *size.x};
 }
 
+/// Those edges, or else cubes of 1.
+inline Spacing spacing_or_cubes(const VoxelSize& size, StackKind kind) {
+  return known_spacing(size, kind).value_or(Spacing());
+}
+
 /// Allows for the rounding of pixel sizes in files.
 inline bool is_same_length(double a, double b) { return std::abs(a / b - 1) <= 0.02; }
 

@@ -84,7 +84,8 @@ void check_segmentable(const ImageSource& image, const Monitor& monitor) {
   }
   if (const std::int64_t count = count_undefined(image, monitor); count > 0) {
     throw InputError(
-        "{} voxels are NaN or infinite, so neither pore nor solid. Leave them out with --region",
+        "{} voxels are NaN or infinite, so neither pore nor solid. Leave them out with --region "
+        "or --mask",
         count);
   }
 }

@@ -16,7 +16,9 @@ double mean_square_difference(const ImageSource& source, Shape step, const Monit
   const Shape shape = source.shape();
   const std::int64_t channels = source.channels();
   const std::int64_t depth = shape.z - step.z;
-  const Shape stride{divide_up(depth, 32), divide_up(shape.y, 64), divide_up(shape.x, 256)};
+  // Large slices are each a fair sample of the rock, and slow to read.
+  const std::int64_t slices = std::clamp<std::int64_t>((1 << 21) / shape.slice_size(), 4, 32);
+  const Shape stride{divide_up(depth, slices), divide_up(shape.y, 64), divide_up(shape.x, 256)};
   double sum = 0;
   std::int64_t count = 0;
   const auto add_rows = [&](const auto* here, const auto* there) {

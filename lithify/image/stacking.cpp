@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lithify/core/parallel.h"
 #include "lithify/image/values.h"
 
 namespace lithify {
@@ -22,6 +23,20 @@ Image stack_slices(std::span<const Image> images) {
   Shape shape = images.front().shape();
   for (const Image& image : images.subspan(1)) shape.z += image.shape().z;
   return join(images, shape);
+}
+
+std::vector<std::int64_t> spread_evenly(std::int64_t length, std::int64_t count) {
+  std::vector<std::int64_t> places(std::min(count, length));
+  for (std::int64_t i = 0; i < std::ssize(places); ++i)
+    places[i] = (2 * i + 1) * length / (2 * std::ssize(places));
+  return places;
+}
+
+Image pick_slices(const ImageSource& source, std::span<const std::int64_t> numbers) {
+  std::vector<Image> slices(numbers.size());
+  parallel_for(std::ssize(numbers),
+               [&](std::int64_t i) { slices[i] = source.read({numbers[i], numbers[i] + 1}); });
+  return stack_slices(slices);
 }
 
 Image copy_of(const Image& image) { return stack_slices(std::span(&image, 1)); }

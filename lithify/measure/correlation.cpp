@@ -18,8 +18,9 @@ PairCounts count_pairs(const PackedMask& pores, StackKind kind, std::int64_t max
   return counter.counts();
 }
 
-double all_pairs(Shape shape, Length axis, std::int64_t lag) {
-  shape.*axis -= lag;
+double all_pairs(Shape shape, const AxisCounts& axis, Length length, std::int64_t lag) {
+  if (!axis.sample_pairs.empty()) return static_cast<double>(axis.sample_pairs[lag]);
+  shape.*length -= lag;
   return static_cast<double>(shape.size());
 }
 
@@ -31,7 +32,7 @@ std::int64_t longest_lag_needed(std::int64_t max_lag) {
 }
 
 double porosity(const PairCounts& counts) {
-  return static_cast<double>(counts.pores) / counts.shape.size();
+  return counts.pores / all_pairs(counts.shape, counts.x, &Shape::x, 0);
 }
 
 double porosity(const PackedMask& pores) {
@@ -42,7 +43,7 @@ TwoPointCorrelation two_point_correlation(const PairCounts& counts, std::int64_t
   const auto along = [&](const AxisCounts& axis, Length length) {
     std::vector<double> curve;
     for (std::int64_t lag = 0; lag <= max_lag && lag < std::ssize(axis.pairs); ++lag) {
-      curve.push_back(axis.pairs[lag] / all_pairs(counts.shape, length, lag));
+      curve.push_back(axis.pairs[lag] / all_pairs(counts.shape, axis, length, lag));
     }
     return curve;
   };
@@ -80,9 +81,11 @@ double chord_length(const PackedMask& pores, StackKind kind, const Spacing& spac
 PhaseChanges phase_changes(const PairCounts& counts) {
   const auto along = [&](const AxisCounts& axis, Length length) -> std::optional<double> {
     if (axis.pairs.size() < 2) return std::nullopt;
+    const double all = all_pairs(counts.shape, axis, length, 1);
+    if (!axis.sample_pairs.empty()) return (all - axis.pairs[1] - axis.solid_neighbours) / all;
     // Every run of pore voxels ends in two changes, except where it meets a face.
     const std::int64_t runs = counts.pores - axis.pairs[1];
-    return (2 * runs - axis.on_faces) / all_pairs(counts.shape, length, 1);
+    return (2 * runs - axis.on_faces) / all;
   };
   return {.z = along(counts.z, &Shape::z),
           .y = along(counts.y, &Shape::y),

@@ -22,26 +22,46 @@ using Word = PackedMask::Word;
 using Corners = unsigned;
 using Histogram = std::array<std::int64_t, 256>;
 
-/// Adds the cells between four rows, which are in the order of their corners.
-void count_row_cells(const std::array<const Word*, 4>& rows, std::int64_t width,
-                     Histogram& counts) {
+/// Four rows round a row of cells, in the order of their corners.
+using Rows = std::array<const Word*, 4>;
+
+std::array<Word, 4> words_at(const Rows& rows, std::int64_t x) {
+  std::array<Word, 4> words{};
+  for (int i = 0; i < 4; ++i) {
+    std::memcpy(&words[i], reinterpret_cast<const char*>(rows[i]) + x / 8, sizeof(Word));
+  }
+  return words;
+}
+
+/// A bit for each cell whose corners are all set.
+Word full_cells(const std::array<Word, 4>& words) {
+  const Word all = words[0] & words[1] & words[2] & words[3];
+  return all & all >> 1;
+}
+
+/// Returns how many cells `inside` leaves out.
+std::int64_t count_row_cells(const Rows& rows, const std::optional<Rows>& inside,
+                             std::int64_t width, Histogram& counts) {
   // Eight bytes from any byte of a row hold 56 cells and the voxel that closes the last one.
   constexpr std::int64_t step = 56;
+  std::int64_t left_out = 0;
   for (std::int64_t x = 0; x + 1 < width; x += step) {
-    std::array<Word, 4> words{};
-    for (int i = 0; i < 4; ++i) {
-      std::memcpy(&words[i], reinterpret_cast<const char*>(rows[i]) + x / 8, sizeof(Word));
+    Word cells = (Word{1} << std::min(step, width - 1 - x)) - 1;
+    if (inside) {
+      const Word outside = cells & ~full_cells(words_at(*inside, x));
+      left_out += std::popcount(outside);
+      cells ^= outside;
     }
+    const std::array<Word, 4> words = words_at(rows, x);
     const auto [a, b, c, d] = words;
     const Word any = a | b | c | d;
-    const Word all = a & b & c & d;
-    const Word inside = (Word{1} << std::min(step, width - 1 - x)) - 1;
-    for (Word mixed = (any | any >> 1) & ~(all & all >> 1) & inside; mixed != 0;
+    for (Word mixed = (any | any >> 1) & ~full_cells(words) & cells; mixed != 0;
          mixed &= mixed - 1) {
       const int i = std::countr_zero(mixed);
       ++counts[(a >> i & 3) | (b >> i & 3) << 2 | (c >> i & 3) << 4 | (d >> i & 3) << 6];
     }
   }
+  return left_out;
 }
 
 void require_kind(const CellCounts& counts, StackKind kind) {
@@ -123,14 +143,17 @@ double sections_euler_number(const CellCounts& sections) {
 
 }  // namespace
 
-void CellCounter::add(const PackedMask& slab) {
-  const Shape shape = slab.shape();
+void CellCounter::add(const PackedMask& pores, const std::optional<PackedMask>& inside) {
+  const Shape shape = pores.shape();
   // A section is counted as a cell whose two layers are the same slice.
   const std::int64_t dz = counts_.kind == StackKind::volume ? 1 : 0;
   // Slice -1 is the last of the previous slab.
   const std::int64_t first_z = previous_ ? -dz : 0;
-  const auto row_at = [&](std::int64_t z, std::int64_t y) {
-    return z < 0 && previous_ ? previous_->row(previous_->shape().z - 1, y) : slab.row(z, y);
+  const auto rows_at = [dz](const PackedMask& slab, const std::optional<PackedMask>& before,
+                            std::int64_t z, std::int64_t y) -> Rows {
+    const Word* const upper =
+        z < 0 && before ? before->row(before->shape().z - 1, y) : slab.row(z, y);
+    return {upper, upper + slab.words_per_row(), slab.row(z + dz, y), slab.row(z + dz, y + 1)};
   };
   const std::int64_t height = shape.y - 1;
   const std::int64_t cell_rows = (shape.z - dz - first_z) * height;
@@ -138,18 +161,21 @@ void CellCounter::add(const PackedMask& slab) {
   std::mutex mutex;
   const auto count_rows = [&](Range rows) {
     Histogram counts{};
+    std::int64_t left_out = 0;
     for (std::int64_t row = rows.begin; row < rows.end; ++row) {
       const std::int64_t z = first_z + row / height;
       const std::int64_t y = row % height;
-      count_row_cells(
-          {row_at(z, y), row_at(z, y + 1), slab.row(z + dz, y), slab.row(z + dz, y + 1)}, shape.x,
-          counts);
+      std::optional<Rows> sample;
+      if (inside) sample = rows_at(*inside, previous_inside_, z, y);
+      left_out += count_row_cells(rows_at(pores, previous_, z, y), sample, shape.x, counts);
     }
     const std::scoped_lock lock(mutex);
     for (Corners i = 0; i < 256; ++i) counts_.mixed[dz == 1 ? i : i % 16] += counts[i];
+    counts_.cells -= left_out;
   };
   parallel_blocks(cell_rows, count_rows, divide_up(1 << 18, shape.x));
-  previous_ = slab;
+  previous_ = pores;
+  previous_inside_ = inside;
 }
 
 CellCounts count_cells(const PackedMask& pores, StackKind kind) {

@@ -25,14 +25,16 @@ class CellCounter {
  public:
   explicit CellCounter(StackKind kind) : counts_{.kind = kind} {}
 
-  /// The slices that follow those added so far.
-  void add(const PackedMask& slab);
+  /// The slices that follow those added so far. With `inside`, given for all slabs or for none,
+  /// only cells that lie wholly in it count, so its rim is no more surface than a face is.
+  void add(const PackedMask& pores, const std::optional<PackedMask>& inside = {});
 
   const CellCounts& counts() const { return counts_; }
 
  private:
   CellCounts counts_;
   std::optional<PackedMask> previous_;
+  std::optional<PackedMask> previous_inside_;
 };
 
 CellCounts count_cells(const PackedMask& pores, StackKind kind);

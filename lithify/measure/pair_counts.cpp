@@ -139,4 +139,14 @@ void PairCounter::add_along_z(const PackedMask& slab) {
   });
 }
 
+PairCounts within_sample(PairCounts pores, const PairCounts& sample, const PairCounts& solid) {
+  for (const auto axis : {&PairCounts::z, &PairCounts::y, &PairCounts::x}) {
+    AxisCounts& counts = pores.*axis;
+    counts.sample_pairs = (sample.*axis).pairs;
+    counts.pairs.resize(std::ranges::find(counts.sample_pairs, 0) - counts.sample_pairs.begin());
+    if (counts.pairs.size() > 1) counts.solid_neighbours = (solid.*axis).pairs[1];
+  }
+  return pores;
+}
+
 }  // namespace lithify

@@ -12,6 +12,10 @@ namespace lithify {
 struct AxisCounts {
   std::vector<std::int64_t> pairs{};  ///< Of pore voxels, by lag from 0. None along z for sections.
   std::int64_t on_faces = 0;          ///< Pore voxels in the first layer plus those in the last.
+
+  /// Only where the sample is not the whole box: all its pairs by lag, and its solid ones at lag 1.
+  std::vector<std::int64_t> sample_pairs{};
+  std::int64_t solid_neighbours = 0;
 };
 
 /// What porosity, correlation, chord length and phase changes are computed from.
@@ -48,5 +52,9 @@ class PairCounter {
   std::deque<Slab> within_reach_;
   std::int64_t next_z_ = 0;
 };
+
+/// The counts within a sample that is not the whole box, from those of its pores, of all of it, and
+/// of its solid, which need only lag 1.
+PairCounts within_sample(PairCounts pores, const PairCounts& sample, const PairCounts& solid);
 
 }  // namespace lithify

@@ -156,13 +156,16 @@ std::span<const PoreAttribute> pore_attributes() {
   return attributes;
 }
 
-Table measure_pores(const Components& pores, double pixel_size, const Monitor& monitor) {
+Table measure_pores(const Components& pores, double pixel_size, const Monitor& monitor,
+                    const std::optional<SampleMask>& inside) {
   std::vector<Numbers> values(definitions.size(), Numbers(pores.size()));
   const std::array units{1.0, pixel_size, square(pixel_size)};
   monitored_blocks(pores.size(), 128, monitor, "Measuring pores", [&](Range chunk) {
     PoreGauge gauge;
     for (std::int64_t row = chunk.begin; row < chunk.end; ++row) {
-      const Pore pore = gauge.measure(pores[row], pores.shape);
+      Pore pore = gauge.measure(pores[row], pores.shape);
+      const auto is_at_rim = [&](const Run& run) { return inside && inside->is_at_rim(0, run); };
+      pore.border = pore.border || std::ranges::any_of(pores[row], is_at_rim);
       for (std::size_t i = 0; i < definitions.size(); ++i) {
         const auto& [column, value] = definitions[i];
         values[i][row] = round_to_ten_digits(value(pore) * units[column.length_power]);

@@ -27,6 +27,7 @@ namespace {
 
 using Pixels = std::vector<std::int64_t>;
 using Values = std::vector<double>;
+using Inside = std::optional<SampleMask>;
 
 constexpr std::int64_t sample_size = 400'000;
 constexpr std::int64_t noise_lag = 2;  // Next neighbours share noise after JPEG or interpolation.
@@ -35,13 +36,21 @@ constexpr double least_contrast = 4.5;
 constexpr double clear_of_noise = 3;
 
 /// One pixel at random from each stretch of the image, which no regular pattern can fool.
-Pixels sample_pixels(const Shape& shape) {
-  const std::int64_t stretch = divide_up(shape.size(), sample_size);
-  Pixels pixels(shape.size() / stretch);
+Pixels sample_pixels(const Shape& shape, const Inside& inside) {
+  const std::int64_t count = inside ? inside->count() : shape.size();
+  const std::int64_t stretch = divide_up(count, sample_size);
+  Pixels pixels(count / stretch);
   for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
     pixels[i] = i * stretch + RandomKey(i).below(stretch);
   }
+  if (inside) inside->locate(pixels);
   return pixels;
+}
+
+Segmentation segment_inside(const Image& image, const PoreRule& rule, const Inside& inside) {
+  const PoreValues values = choose_pore_values(values_inside(image, inside), rule);
+  const Mask pores = mark_pores(image, values);
+  return {values, inside ? clear_outside(pores, *inside) : pores};
 }
 
 Values values_at(const Image& image, const Pixels& pixels, std::int64_t offset = 0) {
@@ -102,7 +111,7 @@ void cap_at_median(Values& values) {
 
 /// Chooses the smoothing and the threshold from some of the pixels, and applies them to all. Empty
 /// if nothing stands out from the noise.
-std::optional<Segmentation> separate(const Image& image, const Pixels& pixels,
+std::optional<Segmentation> separate(const Image& image, const Inside& inside, const Pixels& pixels,
                                      const PoreSpaceOptions& options, PoreShade shade) {
   const double sign = shade == PoreShade::dark ? 1 : -1;
   const std::optional<double>& given = options.rule.threshold;
@@ -134,7 +143,7 @@ std::optional<Segmentation> separate(const Image& image, const Pixels& pixels,
   if (!given && (!levels.is_plain_otsu || options.shale)) {
     rule.threshold = sign > 0 ? levels.threshold : std::nextafter(-levels.threshold, -HUGE_VAL);
   }
-  Segmentation result = segment(smoothed, rule);
+  Segmentation result = segment_inside(smoothed, rule, inside);
   if (rule.threshold && !given) {
     result.rule.resize(result.rule.rfind(", "));
     result.rule += options.classes ? std::format(", the first of {} Otsu classes", *options.classes)
@@ -146,16 +155,16 @@ std::optional<Segmentation> separate(const Image& image, const Pixels& pixels,
 
 /// Hot and dead pixels are pulled in before smoothing can spread them. But where extreme values of
 /// the pores' shade are about all there is to find, they are scarce pores in a clean solid.
-Segmentation segment_gray(const Image& image, const Pixels& pixels, const PoreSpaceOptions& options,
-                          PoreShade shade) {
+Segmentation segment_gray(const Image& image, const Inside& inside, const Pixels& pixels,
+                          const PoreSpaceOptions& options, PoreShade shade) {
   constexpr std::int64_t most_spread = 10;  // Of an area, by smoothing.
   const auto [usual, outliers] = options.rule.threshold ? Cleaned{image} : clamp_outliers(image);
-  std::optional<Segmentation> result = separate(usual, pixels, options, shade);
+  std::optional<Segmentation> result = separate(usual, inside, pixels, options, shade);
   if (outliers > 0) {
     const std::size_t end = shade == PoreShade::dark ? 0 : 1;
     const auto found = result ? std::ranges::count(result->pores.values<std::uint8_t>(), 1) : 0;
     if (found < most_spread * outliers && value_range(usual)[end] != value_range(image)[end]) {
-      result = separate(image, pixels, options, shade);
+      result = separate(image, inside, pixels, options, shade);
     } else if (result) {
       result->rule += std::format(", without {} extreme value(s)", outliers);
     }
@@ -192,7 +201,8 @@ Image mix_channels(const Image& image, const std::array<double, 3>& weights) {
   return mixed;
 }
 
-Segmentation segment_channel(const Image& image, const PoreSpaceOptions& options) {
+Segmentation segment_channel(const Image& image, const Inside& inside,
+                             const PoreSpaceOptions& options) {
   const PorePhase phase = options.rule.pore.value_or(PoreShade::dark);
   const auto* const shade = std::get_if<PoreShade>(&phase);
   if (shade == nullptr || image.channels() != 1 || !count_values(image, most_labels).empty() ||
@@ -200,22 +210,22 @@ Segmentation segment_channel(const Image& image, const PoreSpaceOptions& options
     // Asking for the darkest class of a label image says which label is pore.
     PoreRule rule = options.rule;
     if (options.classes || options.shale) rule.pore = phase;
-    return segment(image, rule);
+    return segment_inside(image, rule, inside);
   }
   const auto [gray, impulses] = options.smoothing == 0 ? Cleaned{image} : remove_impulses(image);
-  Pixels pixels = sample_pixels(image.shape());
+  Pixels pixels = sample_pixels(image.shape(), inside);
   if (options.shale) {
-    pixels = interior_pixels(segment_gray(gray, pixels, {}, *shade).pores, pixels);
+    pixels = interior_pixels(segment_gray(gray, inside, pixels, {}, *shade).pores, pixels);
   }
-  Segmentation result = segment_gray(gray, pixels, options, *shade);
+  Segmentation result = segment_gray(gray, inside, pixels, options, *shade);
   if (impulses > 0) result.rule += std::format(", without {} salt-and-pepper pixels", impulses);
   return result;
 }
 
 /// Whether it is a gray micrograph with something drawn on it, such as a scale bar.
-bool is_annotated_gray(const Image& image) {
+bool is_annotated_gray(const Image& image, const Inside& inside) {
   constexpr double most_drawn = 0.02;
-  const Pixels pixels = sample_pixels(image.shape());
+  const Pixels pixels = sample_pixels(image.shape(), inside);
   const std::int64_t coloured = image.visit([&](auto values) {
     return std::ranges::count_if(pixels, [&](std::int64_t i) {
       return values[3 * i] != values[3 * i + 1] || values[3 * i] != values[3 * i + 2];
@@ -224,13 +234,13 @@ bool is_annotated_gray(const Image& image) {
   return coloured < most_drawn * std::ssize(pixels) && count_values(image, most_labels).empty();
 }
 
-Segmentation segment_blue(const Image& image, PoreSpaceOptions options) {
+Segmentation segment_blue(const Image& image, const Inside& inside, PoreSpaceOptions options) {
   constexpr double faintest_blue = 0.08;  // Of the brightest value.
   const Image blueness = mix_channels(image, {-1, 0, 1});
   const double least = faintest_blue * value_range(image)[1];
-  if (value_range(blueness)[1] > least && !is_annotated_gray(image)) {
+  if (value_range(blueness)[1] > least && !is_annotated_gray(image, inside)) {
     options.rule.pore = PoreShade::bright;
-    Segmentation result = segment_channel(blueness, options);
+    Segmentation result = segment_channel(blueness, inside, options);
     result.rule = "blue epoxy, by blue minus red: " + result.rule;
     if (options.rule.threshold || result.threshold.value_or(least) > least / 2) return result;
   }
@@ -252,11 +262,13 @@ void check_options(const PoreSpaceOptions& options) {
   }
 }
 
-Segmentation find_pore_space(const Image& image, const PoreSpaceOptions& options) {
+Segmentation find_pore_space(const Image& image, const PoreSpaceOptions& options,
+                             const Inside& inside) {
   check_options(options);
-  if (image.channels() != 3) return segment_channel(image, options);
-  if (!options.rule.pore) return segment_blue(image, options);
-  return segment_channel(mix_channels(image, {0.25, 0.5, 0.25}), options);
+  const Image filled = inside ? fill_outside(image, *inside) : image;
+  if (filled.channels() != 3) return segment_channel(filled, inside, options);
+  if (!options.rule.pore) return segment_blue(filled, inside, options);
+  return segment_channel(mix_channels(filled, {0.25, 0.5, 0.25}), inside, options);
 }
 
 }  // namespace lithify

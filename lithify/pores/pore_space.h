@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lithify/core/image.h"
+#include "lithify/image/sample_mask.h"
 #include "lithify/image/segmentation.h"
 
 namespace lithify {
@@ -20,9 +21,11 @@ void check_options(const PoreSpaceOptions& options);
 
 /// Finds the pores of one or more sections as segment() does, with two additions. A gray image is
 /// first smoothed, no more than it takes to keep noise from crossing the threshold. In a colour
-/// image the pores are blue epoxy, unless the rule names a shade.
+/// image the pores are blue epoxy, unless the rule names a shade. With `inside`, all of this is
+/// decided within the sample, and no pore lies outside it.
 ///
 /// Throws InputError if nothing stands out from the noise, or if a colour image has no blue.
-Segmentation find_pore_space(const Image& image, const PoreSpaceOptions& options = {});
+Segmentation find_pore_space(const Image& image, const PoreSpaceOptions& options = {},
+                             const std::optional<SampleMask>& inside = {});
 
 }  // namespace lithify

@@ -1,5 +1,5 @@
 lithify_library(report
-  SOURCES comparison_report.cpp page.cpp pictures.cpp pore_report.cpp
+  SOURCES comparison_report.cpp page.cpp pictures.cpp pore_report.cpp sample_picture.cpp
   USES lithify::pores lithify::cluster lithify::comparison lithify::synthesis
   PRIVATE_USES lithify::io nlohmann_json::nlohmann_json)
 

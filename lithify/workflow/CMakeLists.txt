@@ -4,7 +4,7 @@ lithify_library(workflow
     generate.cpp info.cpp json.cpp measure.cpp model_json.cpp sample.cpp score.cpp train.cpp
     pore_sample.cpp training_inputs.cpp volume_maker.cpp reconstruct.cpp
     pore_files.cpp pore_json.cpp pore_sections.cpp pore_table.cpp pores.cpp table_info.cpp
-    types_file.cpp
+    types_file.cpp sample_preview.cpp
     compare.cpp compare_json.cpp compared_rocks.cpp measure_json.cpp structure_json.cpp
   USES
     lithify::io lithify::image lithify::measure lithify::pores lithify::cluster

@@ -92,7 +92,7 @@ CompareResult compare(const std::filesystem::path& real,
                       const std::vector<std::filesystem::path>& synthetic,
                       const CompareOptions& options, const Monitor& monitor) {
   if (options.report) check_is_no_input(*options.report, std::span(&real, 1));
-  const OpenSample sample = open_sample(real, options.sample, monitor);
+  const OpenSample sample = boxed(open_sample(real, options.sample, monitor), "comparing", monitor);
   return compare(Rock{real.string(), sample.source, sample.kind, std::nullopt, {}, sample.notes},
                  synthetic, options, monitor);
 }

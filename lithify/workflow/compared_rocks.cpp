@@ -42,12 +42,11 @@ Rock open_synthetic(const std::filesystem::path& path, const CompareOptions& opt
   }
   // Slices that do not fit together are a fault to be found, not a set of sections. Many volumes
   // do not fit in memory together, so they are read as they are needed.
-  const OpenSample sample = prepare_sample(file,
-                                           {.kind = StackKind::volume,
-                                            .region = options.synthetic_region,
-                                            .channel = options.sample.channel,
-                                            .slab_bytes = 1 << 24},
-                                           monitor);
+  const SampleOptions as_volume{.kind = StackKind::volume,
+                                .region = options.synthetic_region,
+                                .channel = options.sample.channel,
+                                .slab_bytes = 1 << 24};
+  const OpenSample sample = boxed(prepare_sample(file, as_volume, monitor), "comparing");
   for (const std::string& note : sample.notes)
     monitor.note(std::format("{}: {}", path.string(), note));
   return {path.string(), sample.source};

@@ -2,27 +2,60 @@
 
 #include "lithify/core/error.h"
 #include "lithify/image/values.h"
+#include "lithify/io/png.h"
 #include "lithify/workflow/json.h"
+#include "lithify/workflow/sample_preview.h"
 
 namespace lithify {
+namespace {
 
-ImageInfo image_info(const std::filesystem::path& path, const SampleOptions& options,
-                     const PoreRule& rule, const Monitor& monitor) {
+void check_preview(const std::filesystem::path& path, Overwrite overwrite,
+                   const std::filesystem::path& image, const SampleOptions& options) {
+  if (lower_case_extension(path) != ".png")
+    throw InputError("--preview writes a PNG file, so {} should end in .png", path.string());
+  std::vector inputs{image};
+  if (options.mask && std::holds_alternative<std::filesystem::path>(*options.mask))
+    inputs.push_back(std::get<std::filesystem::path>(*options.mask));
+  check_is_no_input(path, inputs);
+  check_output(path, overwrite);
+}
+
+}  // namespace
+
+ImageInfo image_info(const std::filesystem::path& path, SampleOptions options, const PoreRule& rule,
+                     const Preview& preview, const Monitor& monitor) {
+  if (preview.path) check_preview(*preview.path, preview.overwrite, path, options);
+  options.few_slices = true;
   const OpenImage file = open_image(path, options.file);
   const OpenSample sample = prepare_sample(file, options, monitor);
+  const ImageSource values = sample.values();
   ImageInfo info{.format = file.format,
                  .stored = file.source.layout(),
-                 .image_rows = file.source.shape().y - file.data_bar_rows,
+                 .image_rows = sample.image_rows,
                  .sample = sample.source.layout(),
                  .kind = sample.kind,
-                 .value_range = value_range(sample.source, monitor),
-                 .notes = sample.notes};
+                 .sample_fraction = sample.fraction(),
+                 .value_range = value_range(values, monitor),
+                 .notes = sample.notes,
+                 .preview = preview.path};
+  info.sample.shape.z = sample.z.size();
   info.stored.voxel_size = info.sample.voxel_size;
   if (file.is_marked_as_mask) info.stored.type = info.sample.type;
+  if (!sample.picked.empty()) {
+    info.notes.push_back(std::format(
+        "the values and the pore rule are those of {} evenly spaced slices. Other commands read "
+        "all {}",
+        sample.picked.size(), sample.z.size()));
+  }
+  std::optional<PoreValues> pores;
   try {
-    info.pore_rule = choose_pore_values(sample.source, rule, monitor).rule;
+    info.pore_rule = pores.emplace(choose_pore_values(values, rule, monitor)).rule;
   } catch (const InputError& reason) {
     info.notes.emplace_back(reason.what());
+  }
+  if (preview.path) {
+    write_file(*preview.path, encode_png(preview_sample(file, sample, options, pores)),
+               preview.overwrite);
   }
   return info;
 }
@@ -37,10 +70,12 @@ std::string to_json(const ImageInfo& info) {
       {"image_rows", info.image_rows},
       {"sample_shape", json_of(info.sample.shape)},
       {"sample_channels", info.sample.channels},
+      {"sample_fraction", info.sample_fraction},
       {"kind", to_string(info.kind)},
       {"value_range", info.value_range},
       {"pore_rule", or_null(info.pore_rule)},
       {"notes", info.notes},
+      {"preview", info.preview ? Json(info.preview->string()) : Json()},
   });
 }
 

@@ -4,7 +4,8 @@
 
 #include "lithify/core/memory.h"
 #include "lithify/image/known_spacing.h"
-#include "lithify/measure/minkowski.h"
+#include "lithify/image/stacking.h"
+#include "lithify/measure/pore_counter.h"
 
 namespace lithify {
 namespace {
@@ -30,14 +31,11 @@ void check_measurable(const OpenSample& sample, std::int64_t max_lag) {
   const std::int64_t lag = std::min(longest_lag_needed(max_lag), shape.z);
   const std::int64_t kept =
       (sample.kind == StackKind::volume ? lag : 0) + 2 * sample.source.slab_depth();
+  const int masks = sample.inside ? 3 : 1;
   check_memory(std::format("measuring {}", to_string(shape)),
                sample.source.working_bytes() +
-                   PackedMask::bytes_for({std::min(kept, shape.z), shape.y, shape.x}),
+                   masks * PackedMask::bytes_for({std::min(kept, shape.z), shape.y, shape.x}),
                "Try --region");
-}
-
-Spacing spacing_of(const OpenSample& sample) {
-  return known_spacing(sample.source.layout().voxel_size, sample.kind).value_or(Spacing());
 }
 
 void check_whole_image_work(const OpenSample& sample, const MeasureOptions& options,
@@ -49,11 +47,11 @@ void check_whole_image_work(const OpenSample& sample, const MeasureOptions& opti
                          : "taken as separate sections. --volume overrides that");
   }
   const Shape shape = sample.source.shape();
+  const Spacing spacing = spacing_or_cubes(sample.source.layout().voxel_size, sample.kind);
   const double pores = estimate_pore_count(sample, options.pore_rule, monitor);
   const double for_structure =
       options.structure ? structure_memory(shape, sample.kind, pores, *options.structure) : 0;
-  const double for_transport =
-      options.transport ? transport_memory(shape, spacing_of(sample), pores) : 0;
+  const double for_transport = options.transport ? transport_memory(shape, spacing, pores) : 0;
   check_memory(
       std::format("the {} of {}", for_transport > for_structure ? "permeability" : "structure",
                   to_string(shape)),
@@ -78,19 +76,20 @@ std::optional<double> MeasureResult::physical_permeability(const AxisTransport& 
 MeasureResult measure(const PoreSample& sample, std::int64_t max_lag, const Monitor& monitor) {
   check_measurable(sample.sample, max_lag);
   const StackKind kind = sample.sample.kind;
-  CellCounter cell_counter(kind);
-  PairCounter pair_counter(sample.pores.shape(), kind, longest_lag_needed(max_lag));
-  sample.pores.for_each_slab(monitor, "Measuring", [&](const PackedMask& slab, std::int64_t /*z*/) {
-    cell_counter.add(slab);
-    pair_counter.add(slab);
-  });
+  PoreCounter counter(sample.pores.shape(), kind, longest_lag_needed(max_lag),
+                      sample.sample.inside);
+  sample.pores.for_each_slab(monitor, "Measuring",
+                             [&](const Mask& slab, std::int64_t z) { counter.add(slab, z); });
   monitor.stop_if_asked();
 
-  const CellCounts& cells = cell_counter.counts();
-  const PairCounts& pairs = pair_counter.counts();
+  const CellCounts& cells = counter.cells();
+  const PairCounts pairs = counter.pairs();
+  if (cells.cells == 0)
+    throw InputError("the sample is too thin to measure: it needs 2 x 2 pixels");
   MeasureResult result{.shape = pairs.shape,
                        .kind = kind,
                        .voxel_size = sample.pores.layout().voxel_size,
+                       .sample_fraction = sample.sample.fraction(),
                        .pore_rule = sample.values.rule,
                        .pore_value = sample.values.pore_value,
                        .threshold = sample.values.threshold,
@@ -114,11 +113,14 @@ MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& o
   const OpenSample sample = open_sample(path, options.sample, monitor);
   // Finding the pores of a large sample is itself long work.
   check_measurable(sample, options.max_lag);
-  const bool needs_whole_image = options.structure || options.transport;
-  if (needs_whole_image) check_whole_image_work(sample, options, monitor);
+  if (!options.structure && !options.transport)
+    return measure(find_pores_of(sample, options.pore_rule, monitor), options.max_lag, monitor);
+  const OpenSample box = boxed(sample, options.transport ? "transport" : "the structure", monitor);
+  check_whole_image_work(box, options, monitor);
   const PoreSample found = find_pores_of(sample, options.pore_rule, monitor);
   MeasureResult result = measure(found, options.max_lag, monitor);
-  if (!needs_whole_image) return result;
+  result.notes = box.notes;
+  if (sample.inside) result.box = {box.z, box.y, box.x};
 
   const VoxelSize& size = result.voxel_size;
   if (!result.in_micrometres && (size.y || size.x)) {
@@ -126,15 +128,15 @@ MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& o
         result.notes.emplace_back("not every edge of a voxel is known, so voxels are taken as "
                                   "cubes. --voxel-size gives them"));
   }
-  const PackedMask pores = pack_pores(found, monitor);
+  const PackedMask pores = pack_pores(with_pores(box, found.values), monitor);
+  const Spacing spacing = spacing_or_cubes(size, sample.kind);
   if (options.structure) {
     StructureOptions structure = *options.structure;
     structure.max_lag = options.max_lag;
-    result.structure =
-        measure_structure(pores, sample.kind, spacing_of(sample), structure, monitor);
+    result.structure = measure_structure(pores, sample.kind, spacing, structure, monitor);
   }
   if (options.transport) {
-    result.transport = measure_transport(pores, spacing_of(sample), *options.transport, monitor);
+    result.transport = measure_transport(pores, spacing, *options.transport, monitor);
   }
   return result;
 }
@@ -144,9 +146,18 @@ ValuesResult measure_values(const std::filesystem::path& path, const MeasureOpti
   if (options.structure || options.transport) {
     throw InputError("--values describes no pores, so it goes without --structure and --transport");
   }
-  const auto [image, kind, notes] = load_sample(path, options.sample, monitor);
-  return {image.shape(), kind, image.voxel_size(),
-          value_statistics(image, kind, options.max_lag, monitor), notes};
+  const OpenSample sample = open_sample(path, options.sample, monitor);
+  const OpenSample box = boxed(sample, "the autocorrelation", monitor);
+  ValueStatistics values =
+      value_statistics(box.source.read_all(monitor), sample.kind, options.max_lag, monitor);
+  if (sample.inside) {
+    const std::vector<ChannelValues> in_box = std::move(values.channels);
+    const Image all = sample.values().read_all(monitor);
+    values = value_statistics(pool_pixels({&all, 1}), StackKind::sections, 0, monitor);
+    for (std::size_t c = 0; c < in_box.size(); ++c)
+      values.channels[c].autocorrelation = in_box[c].autocorrelation;
+  }
+  return {sample.source.shape(), sample.kind, sample.source.layout().voxel_size, values, box.notes};
 }
 
 }  // namespace lithify

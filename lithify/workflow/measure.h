@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -45,6 +46,7 @@ struct MeasureResult {
   Shape shape{};
   StackKind kind = StackKind::volume;
   VoxelSize voxel_size{};
+  double sample_fraction = 1;  ///< The share of the voxels that is sample.
   std::string pore_rule{};
   std::optional<double> pore_value{};
   std::optional<double> threshold{};
@@ -57,6 +59,8 @@ struct MeasureResult {
   std::vector<PhaseFraction> phases{};  ///< Where there are three labels or more.
   std::optional<Structure> structure{};
   std::optional<MeasuredTransport> transport{};
+  /// Where those two were measured, along z, y and x of the stored image, if not in all the sample.
+  std::optional<std::array<Range, 3>> box{};
   std::vector<std::string> notes{};
 
   /// Of the structure.

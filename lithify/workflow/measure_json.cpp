@@ -55,6 +55,7 @@ std::string to_json(const MeasureResult& result) {
       {"shape", json_of(result.shape)},
       {"kind", to_string(result.kind)},
       {"voxel_size_um", json_of(result.voxel_size)},
+      {"sample_fraction", result.sample_fraction},
       {"pore_rule", result.pore_rule},
       {"pore_value", or_null(result.pore_value)},
       {"threshold", or_null(result.threshold)},
@@ -78,6 +79,10 @@ std::string to_json(const MeasureResult& result) {
       {"structure", result.structure ? json_of(*result.structure, result.unit()) : Json()},
   };
   add_transport(json, result);
+  json["box"] = nullptr;
+  if (result.box) {
+    for (const Range& range : *result.box) json["box"].push_back({range.begin, range.end});
+  }
   json["notes"] = result.notes;
   return json_text(json);
 }

@@ -36,6 +36,7 @@ Json json_of_sections(const PoresResult& result) {
     sections.push_back({{"name", section.name},
                         {"shape", json_of(section.pores.shape)},
                         {"pixel_size_um", or_null(section.pixel_size_um)},
+                        {"sample_pixels", section.sample_pixels()},
                         {"pore_rule", section.rule},
                         {"porosity", porosity_of({&section, 1})},
                         {"pores_found", section.pores.size()},

@@ -11,25 +11,20 @@ namespace {
 
 Image spread_slices(const ImageSource& source) {
   // Large slices are each a fair sample of the rock, and slow to read.
-  const std::int64_t wanted =
+  const std::int64_t count =
       std::clamp<std::int64_t>((1 << 25) / source.shape().slice_size(), 3, 16);
-  const std::int64_t count = std::min(wanted, source.shape().z);
-  std::vector<Image> slices;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::int64_t z = (2 * i + 1) * source.shape().z / (2 * count);
-    slices.push_back(source.read({z, z + 1}));
-  }
-  return stack_slices(slices);
+  return pick_slices(source, spread_evenly(source.shape().z, count));
 }
 
 }  // namespace
 
+PoreSample with_pores(const OpenSample& sample, const PoreValues& values) {
+  return {sample, values,
+          sample.source.map([values](const Image& slab) { return mark_pores(slab, values); })};
+}
+
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule, const Monitor& monitor) {
-  const PoreValues values = choose_pore_values(sample.source, rule, monitor);
-  return {
-      .sample = sample, .values = values, .pores = sample.source.map([values](const Image& slab) {
-        return mark_pores(slab, values);
-      })};
+  return with_pores(sample, choose_pore_values(sample.values(), rule, monitor));
 }
 
 double estimate_pore_count(const OpenSample& sample, const PoreRule& rule, const Monitor& monitor) {
@@ -39,7 +34,7 @@ double estimate_pore_count(const OpenSample& sample, const PoreRule& rule, const
     values = choose_pore_values(slices, rule);
   } catch (const InputError&) {
     // These slices may be blank, say, where the sample is not.
-    values = choose_pore_values(sample.source, rule, monitor);
+    values = choose_pore_values(sample.values(), rule, monitor);
   }
   const double pores = PackedMask(mark_pores(slices, values)).pore_count();
   return pores * sample.source.shape().z / slices.shape().z;

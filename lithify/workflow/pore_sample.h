@@ -13,8 +13,10 @@ namespace lithify {
 struct PoreSample {
   OpenSample sample;
   PoreValues values;
-  ImageSource pores;  ///< Gives a Mask.
+  ImageSource pores;  ///< Gives a Mask, which means nothing outside the sample.
 };
+
+PoreSample with_pores(const OpenSample& sample, const PoreValues& values);
 
 /// Applies the rule to the whole sample, as choose_pore_values does.
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule = {},

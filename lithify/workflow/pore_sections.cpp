@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lithify/core/error.h"
+#include "lithify/image/inner_box.h"
 #include "lithify/image/outliers.h"
 #include "lithify/image/resample.h"
 #include "lithify/image/stack_kind.h"
@@ -27,6 +28,16 @@ Image to_display_range(const Image& stored) {
     });
   });
   return result;
+}
+
+/// Black outside the sample. A ready-made mask needs none.
+std::optional<Image> pictures_of(const Image& stored, const std::optional<SampleMask>& inside,
+                                 std::int64_t reduction) {
+  Image image = inside ? fill_outside(stored, *inside) : stored;
+  if (two_values(image) || reduction > std::min(image.shape().y, image.shape().x))
+    return std::nullopt;
+  if (inside) image = clear_outside(to_display_range(image), *inside);
+  return to_display_range(reduction == 1 ? image : downsample(image, reduction));
 }
 
 /// Keeps the pictures of all inputs to a size that a browser opens at once.
@@ -60,9 +71,9 @@ std::string input_name(const fs::path& path, std::span<const fs::path> all) {
 }
 
 Segmentation pore_space_of(const Image& image, const PoreSpaceOptions& options,
-                           const std::string& name) {
+                           const std::optional<SampleMask>& inside, const std::string& name) {
   try {
-    return find_pore_space(image, options);
+    return find_pore_space(image, options, inside);
   } catch (const InputError& error) {
     throw InputError("{}: {}", name, error.what());
   }
@@ -100,21 +111,21 @@ std::vector<PoreSection> find_sections(std::span<const fs::path> images,
     const std::string name = input_name(images[input], images);
     SampleOptions options = extraction.sample;
     options.kind = StackKind::sections;
-    const Image image = load_sample(images[input], options, monitor).image;
+    const OpenSample sample = open_sample(images[input], options, monitor);
+    const std::optional<SampleMask>& inside = sample.inside;
+    const Image image = sample.source.read_all(monitor);
     const Shape& shape = image.shape();
-    if (!extraction.sample.kind && detect_stack_kind(image) == StackKind::volume) {
+    if (!extraction.sample.kind &&
+        detect_stack_kind(middle_of(image, inside)) == StackKind::volume) {
       monitor.note(std::format(
           "{}: its {} slices form a volume, but pores are found in 2D, so a pore counts once for "
           "each slice that cuts it, and types look more stable than they are",
           name, shape.z));
     }
-    const Segmentation space = pore_space_of(image, extraction.space, name);
+    const Segmentation space = pore_space_of(image, extraction.space, inside, name);
     const std::optional<double> pixel_size = square_pixel_size(image.voxel_size(), name, monitor);
     const std::int64_t reduction = picture_reduction(shape, std::ssize(images));
-    std::optional<Image> pictures;
-    if (!two_values(image) && reduction <= std::min(shape.y, shape.x)) {
-      pictures = to_display_range(reduction == 1 ? image : downsample(image, reduction));
-    }
+    const std::optional<Image> pictures = pictures_of(image, inside, reduction);
     for (std::int64_t z = 0; z < shape.z; ++z) {
       PoreSection& section = sections.emplace_back(
           PoreSection{.name = shape.z == 1 ? name : std::format("{} #{}", name, z + 1),
@@ -124,6 +135,7 @@ std::vector<PoreSection> find_sections(std::span<const fs::path> images,
                       .first_row = rows,
                       .input = input,
                       .reduction = reduction});
+      if (inside) section.inside = inside->slices({z, z + 1});
       if (pictures) section.picture = pictures->slice(z);
       if (extraction.throat_ratio) {
         section.pores = split_at_throats(section.pores, *extraction.throat_ratio, monitor);

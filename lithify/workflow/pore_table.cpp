@@ -41,7 +41,7 @@ Table tabulate_pores(std::span<const PoreSection> sections, const std::string& l
   Table table;
   for (const PoreSection& section : sections) {
     const double pixel_size = length_unit == "um" ? section.pixel_size_um.value_or(NAN) : 1;
-    Table part = measure_pores(section.pores, pixel_size, monitor);
+    Table part = measure_pores(section.pores, pixel_size, monitor, section.inside);
     Numbers numbers(part.rows());
     std::iota(numbers.begin(), numbers.end(), 1);
     part.columns.insert(part.columns.begin(),

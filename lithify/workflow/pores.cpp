@@ -37,7 +37,8 @@ void check_call(const std::vector<fs::path>& inputs, const PoresOptions& options
   }
   const SampleOptions& sample = extraction.sample;
   if (says_which_is_pore(extraction.space) || extraction.space.smoothing ||
-      extraction.throat_ratio || sample.voxel_size || sample.channel || sample.region != Region{}) {
+      extraction.throat_ratio || sample.voxel_size || sample.channel || sample.mask ||
+      sample.region != Region{}) {
     throw InputError("{} is a table, so the options for finding pores in an image do not apply",
                      table->string());
   }

@@ -1,7 +1,14 @@
 #include "lithify/workflow/sample.h"
 
+#include <algorithm>
+
 #include "lithify/core/error.h"
 #include "lithify/image/crop.h"
+#include "lithify/image/data_bar.h"
+#include "lithify/image/inner_box.h"
+#include "lithify/image/outside.h"
+#include "lithify/image/stacking.h"
+#include "lithify/image/threshold.h"
 #include "lithify/image/values.h"
 
 namespace lithify {
@@ -9,13 +16,21 @@ namespace {
 
 using Notes = std::vector<std::string>;
 
-Region rock_region(const OpenImage& file, Region region, Notes& notes) {
-  if (file.data_bar_rows > 0 && !region.y) {
-    region.y = Range{0, file.source.shape().y - file.data_bar_rows};
-    notes.push_back(
-        std::format("the data bar in the last {} rows is left out", file.data_bar_rows));
-  }
-  return region;
+std::int64_t count_image_rows(const OpenImage& file, const ImageSource& slices) {
+  if (file.data_bar_rows > 0) return slices.shape().y - file.data_bar_rows;
+  const std::int64_t middle = slices.shape().z / 2;
+  return slices.shape().y - find_data_bar(slices.read({middle, middle + 1}));
+}
+
+/// Nothing, unless the sample is large.
+std::vector<std::int64_t> few_slices_of(const Shape& shape) {
+  const std::int64_t count = std::clamp<std::int64_t>((1 << 22) / shape.slice_size(), 3, 16);
+  if (shape.z <= std::max<std::int64_t>((1 << 24) / shape.slice_size(), count)) return {};
+  return spread_evenly(shape.z, count);
+}
+
+ImageSource picked_from(const ImageSource& source, const std::vector<std::int64_t>& picked) {
+  return picked.empty() ? source : pick_slices(source, picked);
 }
 
 ImageSource channels_of(const ImageSource& source, Range range) {
@@ -59,6 +74,72 @@ ImageSource measured_values(ImageSource source, const OpenImage& file, Notes& no
   return source;
 }
 
+ImageSource chosen_values(ImageSource source, const OpenImage& file, const SampleOptions& options,
+                          Notes& notes, const Monitor& monitor) {
+  source = stored_values(file, source.held_if_small(monitor), monitor);
+  source = measured_values(source, file, notes, monitor);
+  if (options.channel) source = channels_of(source, {*options.channel, *options.channel + 1});
+  if (options.voxel_size) {
+    source = source.map([size = *options.voxel_size](Image slab) {
+      slab.set_voxel_size(size);
+      return slab;
+    });
+  }
+  return source.held_if_small(monitor);
+}
+
+/// As stored: a palette may show 0 in any colour.
+ImageSource open_mask(const std::filesystem::path& path, const Shape& stored,
+                      std::int64_t image_rows, const Monitor& monitor) {
+  OpenImage file = open_image(path);
+  file.palette = {};
+  const Shape shape = file.source.shape();
+  if ((shape.z != 1 && shape.z != stored.z) || (shape.y != stored.y && shape.y != image_rows) ||
+      shape.x != stored.x) {
+    throw InputError("the mask {} is {}, but the image is {}", path.string(), to_string(shape),
+                     to_string(stored));
+  }
+  Notes unsaid;
+  ImageSource values =
+      measured_values(file.source.in_slabs_of(SampleOptions().slab_bytes).held_if_small(monitor),
+                      file, unsaid, monitor);
+  const std::vector<ValueCount> labels =
+      count_values(picked_from(values, few_slices_of(shape)), most_labels, monitor);
+  const bool has_zero = std::ranges::count(labels, 0, &ValueCount::value) > 0;
+  if (values.channels() > 1 || (!has_zero && labels.size() != 1)) {
+    throw InputError(
+        "{} is no mask, which is 0 outside the sample and has one channel of at most "
+        "{} values",
+        path.string(), most_labels);
+  }
+  return values.map([](const Image& slab) {
+    Mask mask = mask_between(slab, 0, 0);
+    for (std::uint8_t& voxel : mask.values<std::uint8_t>()) voxel ^= 1;
+    return mask;
+  });
+}
+
+std::optional<SampleMask> read_mask(const ImageSource& mask, const OpenSample& sample,
+                                    const Monitor& monitor) {
+  const ImageSource part = crop(mask, {.y = sample.y, .x = sample.x});
+  const SampleMask inside(
+      mask.shape().z == 1 ? part : picked_from(part.slices(sample.z), sample.picked),
+      sample.source.shape().z, monitor);
+  if (inside.count() == 0 && sample.picked.empty())
+    throw InputError("the mask is 0 everywhere, so it leaves no sample");
+  if (inside.count() == 0 || inside.count() == inside.shape().size()) return std::nullopt;
+  return inside;
+}
+
+std::string describe_outside(const SampleMask& inside, bool is_given) {
+  const double percent = 100 - 100.0 * inside.count() / inside.shape().size();
+  if (is_given) return std::format("the mask leaves out {:.3g}% of the image", percent);
+  return std::format(
+      "the space outside the sample, {:.3g}% of the image, is left out. 'info --preview' shows it, "
+      "and --mask or --region overrides this",
+      percent);
+}
+
 StackKind choose_kind(const ImageSource& source, std::optional<StackKind> given, Notes& notes,
                       const Monitor& monitor) {
   const std::int64_t slices = source.shape().z;
@@ -80,25 +161,44 @@ StackKind choose_kind(const ImageSource& source, std::optional<StackKind> given,
 
 OpenSample prepare_sample(const OpenImage& file, const SampleOptions& options,
                           const Monitor& monitor) {
-  Notes notes = file.notes;
-  ImageSource source = crop(file.source, rock_region(file, options.region, notes))
-                           .in_slabs_of(options.slab_bytes)
-                           .held_if_small(monitor);
-  source = measured_values(stored_values(file, source, monitor), file, notes, monitor);
-  if (options.channel) source = channels_of(source, {*options.channel, *options.channel + 1});
-  if (options.voxel_size) {
-    source = source.map([size = *options.voxel_size](Image slab) {
-      slab.set_voxel_size(size);
-      return slab;
-    });
+  const Shape stored = file.source.shape();
+  const Region& region = options.region;
+  ImageSource slices = crop(file.source, {.z = region.z}).in_slabs_of(options.slab_bytes);
+  // Some formats decode all of a slice for any part of it, so a single one is read only once.
+  if (slices.shape().z == 1) slices = slices.held_if_small(monitor);
+  OpenSample sample{
+      .source = {}, .notes = file.notes, .image_rows = count_image_rows(file, slices)};
+  Notes& notes = sample.notes;
+
+  const auto* const mask_path =
+      options.mask ? std::get_if<std::filesystem::path>(&*options.mask) : nullptr;
+  std::optional<ImageSource> mask;
+  std::int64_t rows = options.mask ? stored.y : sample.image_rows;
+  if (mask_path)
+    rows = mask.emplace(open_mask(*mask_path, stored, sample.image_rows, monitor)).shape().y;
+  if (rows < stored.y && !region.y)
+    notes.push_back(std::format("the data bar in the last {} rows is left out", stored.y - rows));
+  sample.z = region.z.value_or(Range{0, stored.z});
+  sample.y = region.y.value_or(Range{0, rows});
+  sample.x = region.x.value_or(Range{0, stored.x});
+
+  const ImageSource whole = crop(slices, {.y = sample.y, .x = sample.x});
+  if (options.few_slices) sample.picked = few_slices_of(whole.shape());
+  sample.source = chosen_values(picked_from(whole, sample.picked), file, options, notes, monitor);
+  if (mask) {
+    sample.inside = read_mask(*mask, sample, monitor);
+  } else if (!options.mask && !region.y && !region.x) {
+    sample.inside = find_sample(sample.source, monitor);
   }
-  source = source.held_if_small(monitor);
-  const StackKind kind = choose_kind(source, options.kind, notes, monitor);
-  if (kind == StackKind::volume && !file.missing_slice.empty()) {
+  if (sample.inside) notes.push_back(describe_outside(*sample.inside, mask.has_value()));
+
+  sample.kind = choose_kind(middle_of(sample.picked.empty() ? sample.source : whole, sample.inside),
+                            options.kind, notes, monitor);
+  if (sample.kind == StackKind::volume && !file.missing_slice.empty()) {
     notes.push_back(
         std::format("slice {} is missing, so the volume has a jump along z", file.missing_slice));
   }
-  return {.source = source, .kind = kind, .notes = notes};
+  return sample;
 }
 
 OpenSample open_sample(const std::filesystem::path& path, const SampleOptions& options,
@@ -110,9 +210,25 @@ OpenSample open_sample(const std::filesystem::path& path, const SampleOptions& o
   return sample;
 }
 
+OpenSample boxed(const OpenSample& sample, std::string_view work, const Monitor& monitor) {
+  if (!sample.inside) return sample;
+  const Region box = inner_box(*sample.inside);
+  OpenSample part = sample;
+  part.source = crop(sample.source, box);
+  part.inside.reset();
+  const auto narrow = [](Range& range, const std::optional<Range>& within) {
+    if (within) range = {range.begin + within->begin, range.begin + within->end};
+    return std::format("{}:{}", range.begin, range.end);
+  };
+  monitor.note(part.notes.emplace_back(
+      std::format("{} needs a box, so it takes the largest inside the sample: --region {},{},{}",
+                  work, narrow(part.z, box.z), narrow(part.y, box.y), narrow(part.x, box.x))));
+  return part;
+}
+
 Sample load_sample(const std::filesystem::path& path, const SampleOptions& options,
                    const Monitor& monitor) {
-  const OpenSample sample = open_sample(path, options, monitor);
+  const OpenSample sample = boxed(open_sample(path, options, monitor), "the work", monitor);
   return {.image = sample.source.read_all(monitor), .kind = sample.kind, .notes = sample.notes};
 }
 

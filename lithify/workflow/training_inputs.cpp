@@ -10,10 +10,15 @@
 namespace lithify {
 namespace {
 
-Image load_slices(const std::filesystem::path& path, SampleOptions options,
-                  const Monitor& monitor) {
+OpenSample open_slices(const std::filesystem::path& path, SampleOptions options,
+                       const Monitor& monitor) {
   options.kind = StackKind::sections;  // only slices are learnt from, even those of a volume
-  return load_sample(path, options, monitor).image;
+  return open_sample(path, options, monitor);
+}
+
+Image load_slices(const std::filesystem::path& path, const SampleOptions& options,
+                  const Monitor& monitor) {
+  return boxed(open_slices(path, options, monitor), "a model", monitor).source.read_all(monitor);
 }
 
 void check_aligned(const Modality& modality, const Image& image, const Modality& other,
@@ -38,15 +43,19 @@ TrainingImages load_modalities(const TrainingInputs& inputs, const Monitor& moni
   std::vector<Image> images;
   std::string names;
   VoxelSize voxel_size;
+  std::optional<OpenSample> narrowest;
   for (const Modality& modality : inputs.modalities) {
     if (std::ranges::count(inputs.modalities, modality.name, &Modality::name) > 1) {
       throw InputError("two modalities are named {}", modality.name);
     }
-    const Image image = load_slices(modality.path, inputs.sample, monitor);
+    const OpenSample sample = open_slices(modality.path, inputs.sample, monitor);
+    const Image image = sample.source.read_all(monitor);
     for (std::size_t i = 0; i < images.size(); ++i) {
       check_aligned(modality, image, inputs.modalities[i], images[i]);
     }
     images.push_back(image);
+    // One modality may show the sleeve as rock, or no outside at all.
+    if (!narrowest || sample.fraction() < narrowest->fraction()) narrowest = sample;
     if (!voxel_size.x) voxel_size = image.voxel_size();
     names += (names.empty() ? "" : " + ") + modality.path.string();
     for (std::int64_t c = 0; c < image.channels(); ++c) {
@@ -54,7 +63,10 @@ TrainingImages load_modalities(const TrainingInputs& inputs, const Monitor& moni
           image.channels() == 1 ? modality.name : std::format("{}.{}", modality.name, c));
     }
   }
-  result.images.emplace_back(names, stack_channels(images)).image.set_voxel_size(voxel_size);
+  OpenSample all = narrowest.value_or(OpenSample());
+  all.source = stack_channels(images);
+  result.images.emplace_back(names, boxed(all, "a model", monitor).source.read_all())
+      .image.set_voxel_size(voxel_size);
   return result;
 }
 

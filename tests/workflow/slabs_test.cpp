@@ -93,6 +93,16 @@ TEST_F(Slabs, ChangeNoThreshold) {
               HasSubstr("without 3 extreme"));
 }
 
+TEST_F(Slabs, ChangeNothingInACore) {
+  const auto in_core = [](auto z, auto y, auto x) {
+    return std::hypot(y - 30.0, x - 28.0 - 0.3 * z) < 26 && z > 1 ? gray(z, y, x) : -50;
+  };
+  const auto path = saved(draw({.shape = {40, 60, 70}, .type = DataType::int16}, in_core));
+  EXPECT_THAT(measured(path), HasSubstr("outside the sample"));
+  const auto mask = saved(draw({.shape = {40, 60, 70}}, two_phases), "mask.npy");
+  EXPECT_THAT(measured(path, {.sample = {.mask = mask}}), HasSubstr("the mask leaves out"));
+}
+
 TEST_F(Slabs, HideNothingInTheLastSlice) {
   const auto ending_in = [&](double value, std::int64_t channels) {
     const auto values = [&](auto z, auto y, auto x) {
