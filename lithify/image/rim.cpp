@@ -250,7 +250,9 @@ std::optional<Rim> find_round_rim(const LayerView& view) {
   if (const std::optional<Circle> circle = likeliest_circle(ends.free, roughness)) {
     if (auto rim = as_rim(view, *circle, Edge::rough)) return rim;
   }
-  return is_clean ? std::nullopt : as_rim(view, enclosing_circle(ends.all), Edge::blurred);
+  // In noise, a few cut pores show a rim only where one is expected: inside a sleeve.
+  if (is_clean || !view.layer().field.bound) return std::nullopt;
+  return as_rim(view, enclosing_circle(ends.all), Edge::blurred);
 }
 
 std::vector<Run> runs_inside(const Shades& shades, const Rim& rim) {

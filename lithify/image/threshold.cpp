@@ -97,7 +97,11 @@ double otsu_threshold(const ImageSource& source, const Monitor& monitor) {
   const bool bin_per_value = !is_floating_point(source.type()) && high - low < 65536;
   const Bins bins = bin_per_value ? Bins{low - 0.5, 1, std::llround(high - low) + 1}
                                   : Bins{low, (high - low) / 256, 256};
-  return bins.start + (best_cut(histogram(source, bins, monitor)) + 0.5) * bins.width;
+  const std::vector<std::int64_t> counts = histogram(source, bins, monitor);
+  const std::int64_t cut = best_cut(counts);
+  // The middle of a wide bin would cut off the top of a class that ends in it.
+  const bool is_at_gap = !bin_per_value && counts[cut + 1] == 0;
+  return bins.start + (cut + (is_at_gap ? 1.5 : 0.5)) * bins.width;
 }
 
 Mask mask_between(const Image& image, double low, double high) {

@@ -26,17 +26,24 @@ struct Lag {
   auto operator<=>(const Lag&) const = default;
 };
 
-/// Over half the circle, or on a Fibonacci spiral over half the sphere.
+/// Over half the circle, or at equal angles over three faces of a cube. A swap or a flip of the
+/// axes maps either set to itself.
 std::vector<Vector3> spread_directions(StackKind kind) {
   using std::numbers::pi;
-  const bool is_volume = kind == StackKind::volume;
-  std::vector<Vector3> directions(is_volume ? 64 : 32);
-  for (std::size_t i = 0; i < directions.size(); ++i) {
-    const double fraction = (i + 0.5) / directions.size();
-    const double z = is_volume ? fraction : 0;
-    const double angle = is_volume ? 2 * pi * std::numbers::phi * i : pi * fraction;
-    const double in_plane = std::sqrt(1 - z * z);
-    directions[i] = {z, in_plane * std::sin(angle), in_plane * std::cos(angle)};
+  std::vector<Vector3> directions;
+  if (kind == StackKind::sections) {
+    for (int i = 0; i < 32; ++i)
+      directions.push_back({0, std::sin(pi * (i + 0.5) / 32), std::cos(pi * (i + 0.5) / 32)});
+    return directions;
+  }
+  const double near = std::tan(pi / 16);
+  const double far = std::tan(3 * pi / 16);
+  for (const double u : {-far, -near, near, far}) {
+    for (const double v : {-far, -near, near, far}) {
+      const double w = 1 / std::sqrt(1 + (u * u + v * v));
+      directions.insert(directions.end(),
+                        {{w, u * w, v * w}, {v * w, w, u * w}, {u * w, v * w, w}});
+    }
   }
   return directions;
 }

@@ -34,7 +34,9 @@ void set_voxel_size(Rock& rock, const VoxelSize& size) {
 
 Rock open_synthetic(const std::filesystem::path& path, const CompareOptions& options,
                     const Monitor& monitor) {
-  const OpenImage file = open_image(path);
+  FileOptions as_stored = options.sample.file;
+  as_stored.dataset.reset();  // That names the real rock.
+  const OpenImage file = open_image(path, as_stored);
   if (file.source.shape().z == 1) {
     throw InputError(
         "{} is a 2D image, but the synthetic rock must be a volume. The real rock comes first",

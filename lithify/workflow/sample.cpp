@@ -91,7 +91,7 @@ ImageSource chosen_values(ImageSource source, const OpenImage& file, const Sampl
 /// As stored: a palette may show 0 in any colour.
 ImageSource open_mask(const std::filesystem::path& path, const Shape& stored,
                       std::int64_t image_rows, const Monitor& monitor) {
-  OpenImage file = open_image(path);
+  OpenImage file = open_image(path, {.shape = {stored.z, stored.y, stored.x}});
   file.palette = {};
   const Shape shape = file.source.shape();
   if ((shape.z != 1 && shape.z != stored.z) || (shape.y != stored.y && shape.y != image_rows) ||

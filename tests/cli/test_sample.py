@@ -117,8 +117,9 @@ def test_air_and_a_sleeve_are_left_out(lithify, as_image, gap, sleeve):
 
 
 def test_sections_of_different_plugs_each_have_their_own_rim(lithify, as_image):
-    pores = rock((3, 256, 256))
-    plugs = np.array([disc(r, y, 128, 256) for r, y in [(95, 120), (99, 126), (115, 130)]])
+    pores = rock((5, 256, 256))
+    places = [(95, 120), (95, 120), (99, 126), (115, 130), (70, 100)]
+    plugs = np.array([disc(radius, y, 128, 256) for radius, y in places])
     result = lithify("measure", as_image(gray(pores | ~plugs)), "--sections")
     assert 0.94 * plugs.mean() < result["sample_fraction"] <= plugs.mean()
     assert result["porosity"] == pytest.approx(pores[plugs].mean(), abs=3e-3)
@@ -164,6 +165,14 @@ def test_uneven_lighting_is_no_rim(lithify, as_image):
     rows, columns = np.mgrid[:256, :256] / 256 - 0.5
     lit = gray(rock((256, 256), 0.05)) * (1 - 1.6 * (rows**2 + columns**2))
     assert lithify("info", as_image(lit.astype("u1")))["sample_fraction"] == 1
+
+
+def test_scattered_pores_in_speckled_noise_have_no_rim(lithify, as_image):
+    places = itertools.product([60, 180, 300], [70, 200, 330])
+    image = gray(np.any([disc(15, *place, 400) for place in places], axis=0))
+    random = np.random.default_rng(0)
+    image[random.random(image.shape) < 0.02] = 0
+    assert lithify("info", as_image(image))["sample_fraction"] == 1
 
 
 def test_region_and_mask_override_what_is_found(lithify, as_image):
