@@ -26,9 +26,11 @@ struct Slice {
 bool has_outside(const ImageSource& source) {
   const std::vector<std::int64_t> probes = spread_evenly(source.shape().z, 5);
   const auto shades_at = [&](std::int64_t z) { return Shades(source.read({z, z + 1})); };
+  std::vector<std::optional<Plug>> plugs(probes.size());
+  parallel_for(std::ssize(probes),
+               [&](std::int64_t i) { plugs[i] = find_plug(shades_at(probes[i])); });
   std::optional<Rim> first;
-  for (const std::int64_t z : probes) {
-    const std::optional<Plug> plug = find_plug(shades_at(z));
+  for (const std::optional<Plug>& plug : plugs) {
     if (!plug || !plug->shows_rock) continue;
     if (first) return true;
     first = plug->rim;

@@ -17,7 +17,7 @@ double mean_square_difference(const ImageSource& source, Shape step, const Monit
   const std::int64_t channels = source.channels();
   const std::int64_t depth = shape.z - step.z;
   // Large slices are each a fair sample of the rock, and slow to read.
-  const std::int64_t slices = std::clamp<std::int64_t>((1 << 21) / shape.slice_size(), 4, 32);
+  const std::int64_t slices = std::clamp<std::int64_t>((1 << 20) / shape.slice_size(), 4, 32);
   const Shape stride{divide_up(depth, slices), divide_up(shape.y, 64), divide_up(shape.x, 256)};
   double sum = 0;
   std::int64_t count = 0;

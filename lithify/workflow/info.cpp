@@ -4,6 +4,7 @@
 #include "lithify/image/values.h"
 #include "lithify/io/png.h"
 #include "lithify/workflow/json.h"
+#include "lithify/workflow/pore_sample.h"
 #include "lithify/workflow/sample_preview.h"
 
 namespace lithify {
@@ -49,6 +50,7 @@ ImageInfo image_info(const std::filesystem::path& path, SampleOptions options, c
   }
   std::optional<PoreValues> pores;
   try {
+    check_labels_have_rule(sample, rule);
     info.pore_rule = pores.emplace(choose_pore_values(values, rule, monitor)).rule;
   } catch (const InputError& reason) {
     info.notes.emplace_back(reason.what());

@@ -23,7 +23,14 @@ PoreSample with_pores(const OpenSample& sample, const PoreValues& values) {
           sample.source.map([values](const Image& slab) { return mark_pores(slab, values); })};
 }
 
+void check_labels_have_rule(const OpenSample& sample, const PoreRule& rule) {
+  if (!sample.inside || rule.pore || rule.threshold || sample.source.channels() > 1) return;
+  const Image slices = pick_slices(sample.source, spread_evenly(sample.source.shape().z, 3));
+  if (count_values(slices, most_labels).size() > 2) choose_pore_values(sample.source);
+}
+
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule, const Monitor& monitor) {
+  check_labels_have_rule(sample, rule);
   return with_pores(sample, choose_pore_values(sample.values(), rule, monitor));
 }
 

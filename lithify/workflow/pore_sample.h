@@ -18,6 +18,9 @@ struct PoreSample {
 
 PoreSample with_pores(const OpenSample& sample, const PoreValues& values);
 
+/// Throws InputError for an image of labels without a rule, even if only two are inside the sample.
+void check_labels_have_rule(const OpenSample& sample, const PoreRule& rule);
+
 /// Applies the rule to the whole sample, as choose_pore_values does.
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule = {},
                          const Monitor& monitor = {});

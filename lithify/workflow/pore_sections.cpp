@@ -10,6 +10,7 @@
 #include "lithify/image/stack_kind.h"
 #include "lithify/image/values.h"
 #include "lithify/pores/throats.h"
+#include "lithify/workflow/pore_sample.h"
 
 namespace lithify {
 namespace {
@@ -71,9 +72,10 @@ std::string input_name(const fs::path& path, std::span<const fs::path> all) {
 }
 
 Segmentation pore_space_of(const Image& image, const PoreSpaceOptions& options,
-                           const std::optional<SampleMask>& inside, const std::string& name) {
+                           const OpenSample& sample, const std::string& name) {
   try {
-    return find_pore_space(image, options, inside);
+    if (!options.classes && !options.shale) check_labels_have_rule(sample, options.rule);
+    return find_pore_space(image, options, sample.inside);
   } catch (const InputError& error) {
     throw InputError("{}: {}", name, error.what());
   }
@@ -122,7 +124,7 @@ std::vector<PoreSection> find_sections(std::span<const fs::path> images,
           "each slice that cuts it, and types look more stable than they are",
           name, shape.z));
     }
-    const Segmentation space = pore_space_of(image, extraction.space, inside, name);
+    const Segmentation space = pore_space_of(image, extraction.space, sample, name);
     const std::optional<double> pixel_size = square_pixel_size(image.voxel_size(), name, monitor);
     const std::int64_t reduction = picture_reduction(shape, std::ssize(images));
     const std::optional<Image> pictures = pictures_of(image, inside, reduction);

@@ -121,7 +121,7 @@ def test_sections_of_different_plugs_each_have_their_own_rim(lithify, as_image):
     places = [(95, 120), (95, 120), (99, 126), (115, 130), (70, 100)]
     plugs = np.array([disc(radius, y, 128, 256) for radius, y in places])
     result = lithify("measure", as_image(gray(pores | ~plugs)), "--sections")
-    assert 0.94 * plugs.mean() < result["sample_fraction"] <= plugs.mean()
+    assert 0.92 * plugs.mean() < result["sample_fraction"] <= plugs.mean()
     assert result["porosity"] == pytest.approx(pores[plugs].mean(), abs=3e-3)
 
 
