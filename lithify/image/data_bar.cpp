@@ -153,9 +153,10 @@ std::int64_t find_data_bar(const Image& slice) {
   for (std::int64_t y = height - least_rows; y >= highest && tops.size() < most_tries; --y) {
     if (starts_band(shades, y, range)) tops.push_back(y);
   }
-  const auto top = std::find_if(tops.rbegin(), tops.rend(),
-                                [&](std::int64_t y) { return is_bar(shades, y, range); });
-  return top == tops.rend() ? 0 : height - *top;
+  std::ranges::reverse(tops);
+  const auto top =
+      std::ranges::find_if(tops, [&](std::int64_t y) { return is_bar(shades, y, range); });
+  return top == tops.end() ? 0 : height - *top;
 }
 
 }  // namespace lithify

@@ -22,24 +22,31 @@ Runs common_runs(std::span<const Run> first, std::span<const Run> second) {
 
 std::int64_t area_of(const Bounds& bounds) { return bounds.y.size() * bounds.x.size(); }
 
-/// For each row, the largest rectangle under the histogram of the columns that end in it.
+/// The largest rectangle under the histogram of the columns that end in a run.
+Bounds largest_above(const Run& run, std::span<const Range> columns) {
+  std::vector<std::int64_t> rising;
+  Bounds best;
+  for (std::int64_t x = run.begin; x <= run.end; ++x) {
+    const std::int64_t height = x < run.end ? columns[x].size() : 0;
+    while (!rising.empty() && columns[rising.back()].size() >= height) {
+      const Range rows = columns[rising.back()];
+      rising.pop_back();
+      const Bounds found{rows, {rising.empty() ? run.begin : rising.back() + 1, x}};
+      if (area_of(found) > area_of(best)) best = found;
+    }
+    rising.push_back(x);
+  }
+  return best;
+}
+
 Bounds largest_rectangle(std::span<const Run> runs, std::int64_t width) {
   std::vector<Range> columns(width);
-  std::vector<std::int64_t> rising;
   Bounds best;
   for (const Run& run : runs) {
     for (std::int64_t x = run.begin; x < run.end; ++x)
       columns[x] = {columns[x].end == run.y ? columns[x].begin : run.y, run.y + 1};
-    for (std::int64_t x = run.begin; x <= run.end; ++x) {
-      const std::int64_t height = x < run.end ? columns[x].size() : 0;
-      while (!rising.empty() && columns[rising.back()].size() >= height) {
-        const Range rows = columns[rising.back()];
-        rising.pop_back();
-        const Bounds found{rows, {rising.empty() ? run.begin : rising.back() + 1, x}};
-        if (area_of(found) > area_of(best)) best = found;
-      }
-      if (x < run.end) rising.push_back(x);
-    }
+    const Bounds found = largest_above(run, columns);
+    if (area_of(found) > area_of(best)) best = found;
   }
   return best;
 }

@@ -4,6 +4,7 @@
 #include "lithify/image/plug.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -136,6 +137,20 @@ struct Texture {
   std::int64_t features = 0;  ///< Pores and grains that neither meet the rim nor hold its centre.
 };
 
+/// The components after the first that do not hold the centre.
+std::int64_t count_features(const Mask& mask, Point centre, std::int64_t least_area) {
+  const auto holds = [](Range range, double at) {
+    return range.begin - 1 <= at && at <= range.end;
+  };
+  const Components parts = find_components(mask);
+  std::int64_t count = 0;
+  for (std::int64_t i = 1; i < parts.size(); ++i) {
+    const auto [y, x] = bounds_of(parts[i]);
+    if (area_of(parts[i]) >= least_area && !(holds(y, centre.y) && holds(x, centre.x))) ++count;
+  }
+  return count;
+}
+
 Texture texture_inside(const Shades& shades, const Rim& rim) {
   constexpr std::int64_t side = 192;
   Field field = rim.inner_field();
@@ -177,18 +192,10 @@ Texture texture_inside(const Shades& shades, const Rim& rim) {
     masks[0].values<std::uint8_t>()[i] = is_usual ? 0 : 1;
     masks[1].values<std::uint8_t>()[i] = is_usual || !value ? 1 : 0;
   }
-  const auto holds = [&](Range range, double sum) {
-    const double middle = sum / std::ssize(values) / step + 1;
-    return range.begin - 1 <= middle && middle <= range.end;
-  };
-  for (const Mask& mask : masks) {
-    const Components parts = find_components(mask);
-    for (std::int64_t i = 1; i < parts.size(); ++i) {
-      const auto [y, x] = bounds_of(parts[i]);
-      const bool is_speck = is_gray && step * area_of(parts[i]) < 3;
-      if (!is_speck && (!holds(y, centre.y) || !holds(x, centre.x))) ++texture.features;
-    }
-  }
+  const Point middle{centre.y / std::ssize(values) / step + 1,
+                     centre.x / std::ssize(values) / step + 1};
+  const std::int64_t least_area = is_gray ? divide_up(3, step) : 1;
+  for (const Mask& mask : masks) texture.features += count_features(mask, middle, least_area);
   return texture;
 }
 

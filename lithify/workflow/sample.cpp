@@ -100,7 +100,7 @@ ImageSource open_mask(const std::filesystem::path& path, const Shape& stored,
                      to_string(stored));
   }
   Notes unsaid;
-  ImageSource values =
+  const ImageSource values =
       measured_values(file.source.in_slabs_of(SampleOptions().slab_bytes).held_if_small(monitor),
                       file, unsaid, monitor);
   const std::vector<ValueCount> labels =
@@ -122,9 +122,8 @@ ImageSource open_mask(const std::filesystem::path& path, const Shape& stored,
 std::optional<SampleMask> read_mask(const ImageSource& mask, const OpenSample& sample,
                                     const Monitor& monitor) {
   const ImageSource part = crop(mask, {.y = sample.y, .x = sample.x});
-  const SampleMask inside(
-      mask.shape().z == 1 ? part : picked_from(part.slices(sample.z), sample.picked),
-      sample.source.shape().z, monitor);
+  SampleMask inside(mask.shape().z == 1 ? part : picked_from(part.slices(sample.z), sample.picked),
+                    sample.source.shape().z, monitor);
   if (inside.count() == 0 && sample.picked.empty())
     throw InputError("the mask is 0 everywhere, so it leaves no sample");
   if (inside.count() == 0 || inside.count() == inside.shape().size()) return std::nullopt;

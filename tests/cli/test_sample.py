@@ -269,6 +269,24 @@ def test_a_model_learns_only_from_the_sample(lithify, as_image, tmp_path):
     assert model["porosity"] == pytest.approx(PORES[CORE].mean(), abs=0.015)
 
 
+def test_modalities_share_one_box(lithify, as_image, tmp_path):
+    first, second = as_image(gray(~PORES)), as_image(PADDED)
+    options = ["--modality", f"a={first}", "--modality", f"b={second}", "--steps", 1]
+    run = lithify.run("train", *options, "-o", tmp_path / "rock.lithify")
+    assert run.returncode == 0, run.stderr
+    region = run.stderr.split("inside the sample: --region ")[1].split()[0]
+    box = CORE[tuple(slice(*map(int, ends.split(":"))) for ends in region.split(","))]
+    assert box.all()
+    assert box.sum() > 0.6 * CORE.sum()
+
+
+def test_the_report_opens_with_slices_beyond_the_core(pores, as_image, open_page):
+    typed = pores(as_image((gray(PORES) * CORES["short"]).astype("u1")))
+    assert typed.summary["porosity"] == PORES[CORES["short"]].mean()
+    assert typed.summary["sections"][0]["sample_pixels"] == 0
+    assert "NaN" not in open_page(typed.folder / "report.html").inner_text("main")
+
+
 def test_rocks_are_compared_inside_the_sample(lithify, as_image):
     result = lithify("compare", as_image(PADDED), as_image(gray(PORES)), "--no-transport")
     (porosity,) = [each for each in result["properties"] if each["key"] == "porosity"]
