@@ -34,7 +34,9 @@ void set_voxel_size(Rock& rock, const VoxelSize& size) {
 
 Rock open_synthetic(const std::filesystem::path& path, const CompareOptions& options,
                     const Monitor& monitor) {
-  const OpenImage file = open_image(path);
+  FileOptions as_stored = options.sample.file;
+  as_stored.dataset.reset();  // That names the real rock.
+  const OpenImage file = open_image(path, as_stored);
   if (file.source.shape().z == 1) {
     throw InputError(
         "{} is a 2D image, but the synthetic rock must be a volume. The real rock comes first",
@@ -42,12 +44,11 @@ Rock open_synthetic(const std::filesystem::path& path, const CompareOptions& opt
   }
   // Slices that do not fit together are a fault to be found, not a set of sections. Many volumes
   // do not fit in memory together, so they are read as they are needed.
-  const OpenSample sample = prepare_sample(file,
-                                           {.kind = StackKind::volume,
-                                            .region = options.synthetic_region,
-                                            .channel = options.sample.channel,
-                                            .slab_bytes = 1 << 24},
-                                           monitor);
+  const SampleOptions as_volume{.kind = StackKind::volume,
+                                .region = options.synthetic_region,
+                                .channel = options.sample.channel,
+                                .slab_bytes = 1 << 24};
+  const OpenSample sample = boxed(prepare_sample(file, as_volume, monitor), "comparing");
   for (const std::string& note : sample.notes)
     monitor.note(std::format("{}: {}", path.string(), note));
   return {path.string(), sample.source};

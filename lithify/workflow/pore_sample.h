@@ -13,8 +13,13 @@ namespace lithify {
 struct PoreSample {
   OpenSample sample;
   PoreValues values;
-  ImageSource pores;  ///< Gives a Mask.
+  ImageSource pores;  ///< Gives a Mask, which means nothing outside the sample.
 };
+
+PoreSample with_pores(const OpenSample& sample, const PoreValues& values);
+
+/// Throws InputError for an image of labels without a rule, even if only two are inside the sample.
+void check_labels_have_rule(const OpenSample& sample, const PoreRule& rule);
 
 /// Applies the rule to the whole sample, as choose_pore_values does.
 PoreSample find_pores_of(const OpenSample& sample, const PoreRule& rule = {},
