@@ -16,22 +16,6 @@ struct Inputs {
   CompareOptions options;
 };
 
-/// The options of transport and --no-transport, which contradict each other.
-std::vector<Argument> optional_transport_arguments(std::optional<TransportOptions>& options) {
-  std::vector<Argument> arguments = transport_arguments(options);
-  const Argument refusal = arguments.emplace_back(no_transport_argument(options));
-  const auto earlier = std::make_shared<std::string>();
-  for (Argument& argument : arguments) {
-    argument.read = [plain = argument, off = refusal.names, earlier](const std::string& text) {
-      if (!earlier->empty() && (*earlier == off) != (plain.names == off))
-        throw InputError("give either {} or {}, not both", *earlier, plain.names);
-      *earlier = plain.names;
-      plain.read(text);
-    };
-  }
-  return arguments;
-}
-
 }  // namespace
 
 Command compare_command() {
@@ -50,7 +34,8 @@ Command compare_command() {
             compare(inputs->real, inputs->synthetic, inputs->options, monitor);
         return {to_json(result), to_text(result)};
       }};
-  command.add(optional_transport_arguments(options.transport));
+  command.add(transport_arguments(options.transport));
+  command.add({no_transport_argument(options.transport)});
   command.add(pore_arguments(options.pore_rule));
   command.add(sample_arguments(options.sample));
   command.add({option("--synthetic-pore", "dark|bright|VALUE", options.synthetic_pore,

@@ -6,6 +6,7 @@
 #include "lithify/core/words.h"
 #include "lithify/report/comparison_report.h"
 #include "lithify/workflow/compared_rocks.h"
+#include "lithify/workflow/noting.h"
 
 namespace lithify {
 namespace {
@@ -105,11 +106,7 @@ CompareResult compare(const Rock& real, const std::vector<std::filesystem::path>
     check_output(*options.report, options.overwrite);
   }
   CompareResult result{.notes = real.notes, .report = options.report};
-  Monitor noting = monitor;
-  noting.on_note = [&](const std::string& note) {
-    result.notes.push_back(note);
-    monitor.note(note);
-  };
+  const Monitor noting = keeping_notes(monitor, result.notes);
   const ComparedRocks rocks = open_rocks(real, synthetic, options, noting);
   result.real = describe(rocks.real);
   for (const Rock& rock : rocks.synthetic) result.synthetic.push_back(describe(rock));

@@ -118,7 +118,9 @@ void write_pore_files(const PoresResult& result, const fs::path& folder, Overwri
                    return type_of_row[section.first_row + pore] + 1;
                  });
   }
-  for (OutputFile& file : files) file.commit();
+  std::vector<OutputFile*> all(files.size());
+  std::ranges::transform(files, all.begin(), [](OutputFile& file) { return &file; });
+  OutputFile::commit_together(all);
   if (const Texts others = leftover_images(folder, file_names(images)); !others.empty()) {
     monitor.note(std::format("these files in {} are not from this run: {}", folder.string(),
                              comma_list(others, 6)));

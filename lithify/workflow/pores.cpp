@@ -7,6 +7,7 @@
 #include "lithify/core/stopwatch.h"
 #include "lithify/core/words.h"
 #include "lithify/pores/attributes.h"
+#include "lithify/workflow/noting.h"
 #include "lithify/workflow/pore_table.h"
 
 namespace lithify {
@@ -162,11 +163,7 @@ Monitor relay_to(const Monitor& monitor, Texts& notes) {
     last = now;
     if (since.seconds() > 1) monitor.report(now);
   };
-  const auto on_note = [&monitor, &notes](const std::string& note) {
-    notes.push_back(note);
-    monitor.note(note);
-  };
-  return {on_progress, on_note, monitor.should_stop};
+  return {on_progress, keeping_notes(monitor, notes).on_note, monitor.should_stop};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "lithify/io/volume_writer.h"
 #include "lithify/measure/correlation.h"
 #include "lithify/workflow/json.h"
+#include "lithify/workflow/noting.h"
 
 namespace lithify {
 namespace {
@@ -59,14 +60,15 @@ void check_job(const Rock& real, const TrainingInputs& inputs, const Reconstruct
 ReconstructResult reconstruct(const TrainingInputs& inputs, const fs::path& folder,
                               const ReconstructOptions& options, const Monitor& monitor) {
   const Stopwatch clock;
-  const Overwrite overwrite = options.training.overwrite;
+  const fs::path model_file = folder / "model.lithify";
+  const Overwrite overwrite = overwrite_rule(model_file, options.training);
   std::vector<fs::path> names = numbered("volume.tif", options.count);
   names.insert(names.end(), {"model.lithify", samples_beside("model.lithify"), "volume.png",
                              "report.html", "report.json"});
+  if (fs::is_directory(folder)) check_model_output(model_file, options.training);
   check_output_folder(folder, names, inputs.paths(), overwrite);
-  Monitor noting = monitor;
   std::vector<std::string> notes;
-  noting.on_note = [&](const std::string& note) { monitor.note(notes.emplace_back(note)); };
+  const Monitor noting = keeping_notes(monitor, notes);
   const TrainingImages images = load_training_images(inputs, noting);
   Rock real = real_rock({checked_images(images, 1, 1, quiet(monitor))});
   check_job(real, inputs, options);
@@ -75,7 +77,7 @@ ReconstructResult reconstruct(const TrainingInputs& inputs, const fs::path& fold
   layout.shape = options.shape;
   check_volume_output(folder / names.front(), layout, overwrite, options.count);
 
-  TrainResult training = train(images, folder / "model.lithify", options.training, noting);
+  TrainResult training = train(images, model_file, options.training, noting);
   const Model& model = training.trained.model;
   const TrainingPlan& plan = options.training.plan;
   GenerateResult volumes = generate(model, folder / "volume.tif",

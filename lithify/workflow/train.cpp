@@ -111,17 +111,24 @@ std::filesystem::path samples_beside(std::filesystem::path file) {
   return file += ".samples.png";
 }
 
+Overwrite overwrite_rule(const fs::path& file, const TrainOptions& options) {
+  const bool has_begun =
+      options.resume && (fs::exists(file) || fs::exists(checkpoint_beside(file)));
+  return has_begun ? Overwrite::yes : options.overwrite;
+}
+
 void check_model_output(const fs::path& file, const TrainOptions& options) {
+  const Overwrite overwrite = overwrite_rule(file, options);
   const fs::path checkpoint = checkpoint_beside(file);
   std::error_code ignored;  // check_output reports it.
-  if (options.overwrite_own() == Overwrite::no && fs::exists(checkpoint, ignored)) {
+  if (overwrite == Overwrite::no && fs::exists(checkpoint, ignored)) {
     throw InputError(
         "{} holds an unfinished training. Give --resume to go on with it, or --force to start "
         "again",
         checkpoint.string());
   }
   for (const fs::path& path : {file, samples_beside(file), checkpoint})
-    check_output(path, options.overwrite_own());
+    check_output(path, overwrite);
 }
 
 TrainResult train(const TrainingInputs& inputs, const fs::path& file, const TrainOptions& options,
@@ -135,6 +142,7 @@ TrainResult train(const TrainingImages& images, const fs::path& file, TrainOptio
                   const Monitor& monitor) {
   const Stopwatch clock;
   check_model_output(file, options);
+  const Overwrite overwrite = overwrite_rule(file, options);
   const std::string job = job_of(images, options);
   const fs::path samples = samples_beside(file);
   const fs::path saved = checkpoint_beside(file);
@@ -152,7 +160,7 @@ TrainResult train(const TrainingImages& images, const fs::path& file, TrainOptio
   try {
     Trained trained = train_engine(images, samples, options, monitor);
     trained.model.job = job;
-    save_model(file, trained.model, options.overwrite_own());
+    save_model(file, trained.model, overwrite);
     fs::remove(saved);
     return {file, samples, std::move(trained), clock.seconds()};
   } catch (const Diverged&) {

@@ -16,9 +16,6 @@ struct TrainOptions {
   Overwrite overwrite = Overwrite::no;
   /// Goes on from the checkpoint of the same job, if there is one, and keeps its finished model.
   bool resume = false;
-
-  /// A resumed job finds its own earlier files.
-  Overwrite overwrite_own() const { return resume ? Overwrite::yes : overwrite; }
 };
 
 struct TrainResult {
@@ -30,6 +27,9 @@ struct TrainResult {
 
 /// Where train puts that picture.
 std::filesystem::path samples_beside(std::filesystem::path file);
+
+/// For the files of the job that makes this model. One that is resumed may replace its own.
+Overwrite overwrite_rule(const std::filesystem::path& file, const TrainOptions& options);
 
 /// Throws InputError unless train could write `file`.
 void check_model_output(const std::filesystem::path& file, const TrainOptions& options);

@@ -220,8 +220,3 @@ def test_berea_passes_only_berea(compare, shared, other):
     result = compare(first, synthetic)
     assert result["verdict"] == ("pass" if other == "half" else "fail")
     assert not result["copies"]["found"]
-
-
-def test_no_transport_goes_without_the_options_of_transport(lithify):
-    for options in (["--no-transport", "--tolerance", 1e-3], ["--sides", "slip", "--no-transport"]):
-        assert "not both" in lithify.refuses("compare", "real.tif", "synthetic.tif", *options)

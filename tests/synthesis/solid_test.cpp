@@ -3,6 +3,7 @@
 
 #include "lithify/synthesis/solid/descriptor.h"
 #include "lithify/synthesis/solid/fields.h"
+#include "lithify/synthesis/solid/grain_search.h"
 #include "lithify/synthesis/solid/patterns.h"
 #include "lithify/synthesis/solid/perceptron.h"
 #include "tests/support.h"
@@ -136,17 +137,32 @@ TEST(Descriptor, ItsSlopesAreThoseOfFiniteDifferences) {
 TEST(Descriptor, ForMasksItsSlopesAreWhatTurningAPixelOverChanges) {
   const Grid mask = (random_grid(32, 1) > 1).cast<float>();
   const Descriptor descriptor(1, 32, true);
+  constexpr int sets = 4;  // Of patterns, with steps of 1, 2, 4 and 7.
   Eigen::VectorXf weights = random_weights(descriptor.size());
-  weights.tail(descriptor.size() - descriptor.basic_size() - pattern_kinds).setZero();
+  weights.tail(descriptor.size() - descriptor.basic_size() - sets * pattern_kinds).setZero();
   Picture slopes;
   descriptor.describe({mask}, &weights, &slopes);
-  for (int i = 0; i < 28 * 28; i += 5) {
+  for (int i = 0; i < 32 * 32; i += 5) {
     Grid changed = mask;
     const auto with = [&](float value) {
-      changed(2 + i / 28, 2 + i % 28) = value;
+      changed(i / 32, i % 32) = value;
       return weights.dot(descriptor.describe({changed}));
     };
-    EXPECT_NEAR(slopes[0](2 + i / 28, 2 + i % 28), with(1) - with(0), 1e-5);
+    EXPECT_NEAR(slopes[0](i / 32, i % 32), with(1) - with(0), 1e-5);
+  }
+}
+
+TEST(GrainSearch, FindsTheBottomOfAValleyBetweenItsTrials) {
+  for (const double best : {19.0, 33.0, 47.0, 71.0}) {
+    double shares = 0;
+    const Grains found = search_grains(8, [&](const Grains& grains, double share) {
+      shares += share;
+      return std::exp(3 * std::pow(std::log(grains.scales.grain / best), 2)) *
+             (grains.start == Start::between_grains ? 1 : 0.9);
+    });
+    EXPECT_NEAR(found.scales.grain / best, 1, 0.01);
+    EXPECT_EQ(found.start, Start::between_grains);
+    EXPECT_DOUBLE_EQ(shares, share_of_search());
   }
 }
 
