@@ -1,5 +1,8 @@
 #include "lithify/workflow/train.h"
 
+#include <algorithm>
+#include <array>
+
 #include "lithify/core/stopwatch.h"
 #include "lithify/io/volume_writer.h"
 #include "lithify/report/pictures.h"
@@ -112,8 +115,9 @@ std::filesystem::path samples_beside(std::filesystem::path file) {
 }
 
 Overwrite overwrite_rule(const fs::path& file, const TrainOptions& options) {
+  const std::array own{file, checkpoint_beside(file), samples_beside(file)};
   const bool has_begun =
-      options.resume && (fs::exists(file) || fs::exists(checkpoint_beside(file)));
+      options.resume && std::ranges::any_of(own, [](const auto& path) { return fs::exists(path); });
   return has_begun ? Overwrite::yes : options.overwrite;
 }
 

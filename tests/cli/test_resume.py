@@ -10,7 +10,7 @@ from scipy import ndimage
 
 ENGINES = {
     "solid": ("--steps", 150),
-    "rockflow": ("--levels", 2, "--depth", 2, "--hidden", 8, "--patch", 16, "--steps", 1500),
+    "rockflow": ("--levels", 2, "--depth", 2, "--hidden", 16, "--patch", 16, "--steps", 1500),
 }
 
 
@@ -70,6 +70,7 @@ def test_a_checkpoint_is_kept_from_other_jobs(lithify, as_image, section, tmp_pa
 def test_resume_can_be_given_every_time(lithify, section, tmp_path):
     model = tmp_path / "m"
     call = ("train", section, "-o", model, "--resume", "--steps")
+    (tmp_path / "m.samples.png").write_text("left by a kill before the first checkpoint")
     assert lithify(*call, 5)["resumed_from_step"] == 0
     saved = model.read_bytes()
     assert lithify(*call, 5)["resumed_from_step"] == 5

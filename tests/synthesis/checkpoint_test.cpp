@@ -60,7 +60,7 @@ TEST_F(Resuming, SoDoesRockFlows) {
       folder / "checkpoint",
       [](const auto& plan, const auto& monitor) {
         return rockflow::train(layered_section(), plan,
-                               {.levels = 2, .depth = 2, .hidden = 8, .patch = 16}, monitor);
+                               {.levels = 2, .depth = 2, .hidden = 16, .patch = 16}, monitor);
       },
       130, 37);
 }
