@@ -155,10 +155,10 @@ TEST(Descriptor, ForMasksItsSlopesAreWhatTurningAPixelOverChanges) {
 TEST(GrainSearch, FindsTheBottomOfAValleyBetweenItsTrials) {
   for (const double best : {19.0, 33.0, 47.0, 71.0}) {
     double shares = 0;
-    const Grains found = search_grains(8, [&](const Grains& grains, double share) {
+    const Grains found = search_grains(8, [&](Grains& grains, double share) {
       shares += share;
-      return std::exp(3 * std::pow(std::log(grains.scales.grain / best), 2)) *
-             (grains.start == Start::between_grains ? 1 : 0.9);
+      grains.mismatch = std::exp(3 * std::pow(std::log(grains.scales.grain / best), 2)) *
+                        (grains.start == Start::between_grains ? 1 : 0.9);
     });
     EXPECT_NEAR(found.scales.grain / best, 1, 0.01);
     EXPECT_EQ(found.start, Start::between_grains);

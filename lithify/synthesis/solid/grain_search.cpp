@@ -25,16 +25,12 @@ Grains choose_start(double length, const Trial& trial) {
                                                                 {whole_grains, 2.2},
                                                                 {smooth, 3.8}}};
   Grains best;
-  double least = HUGE_VAL;
   for (const auto& [start, lengths] : candidates) {
     Grains grains{{within_limits(lengths * length), 1, best.scales.stretch}, start};
-    const double mismatch = trial(grains, brief);
+    trial(grains, brief);
     // By a margin, since trials are noisy and the earlier are the likelier.
     // Another start changes the connectivity altogether, so it must win clearly.
-    if (mismatch < (start == best.start ? 0.8 : 0.5) * least) {
-      best = grains;
-      least = mismatch;
-    }
+    if (grains.mismatch < (start == best.start ? 0.8 : 0.5) * best.mismatch) best = grains;
   }
   return best;
 }
@@ -63,14 +59,12 @@ Grains choose_size(Grains grains, const Trial& trial) {
     return within_limits(guess * std::pow(size_ratio, place));
   };
   std::map<int, double> logarithms;
-  Grains best = grains;
-  double least = HUGE_VAL;
+  Grains best;
   const auto attempt = [&](int place) {
     grains.scales.grain = size_at(place);
-    const double mismatch = trial(grains, thorough);
-    logarithms[place] = std::log(mismatch + 1e-3);
-    if (mismatch < least) best = grains;
-    least = std::min(least, mismatch);
+    trial(grains, thorough);
+    logarithms[place] = std::log(grains.mismatch + 1e-3);
+    if (grains.mismatch < best.mismatch) best = grains;
   };
   for (const int place : {0, -1, 1}) attempt(place);
   for (int more = 0; more < 3; ++more) {
@@ -84,14 +78,11 @@ Grains choose_size(Grains grains, const Trial& trial) {
 
 Grains choose_flatness(const Grains& round, const Trial& trial) {
   Grains best = round;
-  double least = trial(best, brief);
   for (const double flatness : {1.3, GrainField::largest_flatness}) {
     Grains grains = round;
     grains.scales.flatness = flatness;
-    if (const double mismatch = trial(grains, brief); mismatch < 0.75 * least) {
-      best = grains;
-      least = mismatch;
-    }
+    trial(grains, brief);
+    if (grains.mismatch < 0.75 * best.mismatch) best = grains;
   }
   return best;
 }
@@ -104,7 +95,7 @@ Grains search_grains(double length, const Trial& trial) {
 
 double share_of_search() {
   double sum = 0;
-  search_grains(1, [&](Grains& /*grains*/, double share) { return sum += share; });
+  search_grains(1, [&](Grains& /*grains*/, double share) { sum += share; });
   return sum;
 }
 

@@ -11,12 +11,12 @@ namespace lithify::solid {
 struct Grains {
   Scales scales;
   Start start = Start::between_grains;
-  Tensors weights{};  ///< That its trial ended with.
+  Tensors weights{};           ///< That its trial ended with,
+  double mismatch = HUGE_VAL;  ///< and how well they fit.
 };
 
-/// Trains afresh for `share` of the usual steps and returns the mismatch. Sets the weights and the
-/// stretch.
-using Trial = std::function<double(Grains& grains, double share)>;
+/// Trains afresh for `share` of the usual steps. Sets the weights, the mismatch and the stretch.
+using Trial = std::function<void(Grains& grains, double share)>;
 
 /// The grains with which sections fit best. `length` is the first phase's correlation length.
 Grains search_grains(double length, const Trial& trial);

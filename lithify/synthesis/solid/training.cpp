@@ -118,7 +118,11 @@ class Training {
         .state = [&] { return learner.state(); },
         .resume = [&](const Tensors& state) { learner.resume(state); },
         .held_out_loss =
-            [&](const Tensors&) { return std::log1p(learner.fit(judged_sections).penalty()); },
+            [&](const Tensors&) {
+              // A trial is too short to settle its surface, whose error would only add noise.
+              const Fit fit = learner.fit(judged_sections);
+              return std::log1p(keeps_best ? fit.penalty() : fit.mismatch);
+            },
         .describe =
             [](double loss) {
               return std::isfinite(loss) ? std::format("error {:.2g}", std::expm1(loss))
@@ -147,10 +151,10 @@ class Training {
         std::array{std::sqrt(recipe_.phases[0].share * (1 - recipe_.phases[0].share))});
     return search_grains(length, [&](Grains& grains, double share) {
       const auto learner = learner_for(grains, objectives);
-      const double loss = fit(*learner, share, sections(8000 * share), false).held_out_loss;
+      grains.mismatch =
+          std::expm1(fit(*learner, share, sections(8000 * share), false).held_out_loss);
       grains.scales = learner->recipe().scales;
       grains.weights = learner->weights();
-      return std::expm1(loss);
     });
   }
 
