@@ -125,7 +125,7 @@ void read_plain(const InputFile& file, const TiffPage& page, Destination destina
                             : file.allocate({.shape = {1, format.height, format.width},
                                              .channels = format.samples,
                                              .type = destination.slice.type()});
-  file.read(page.plain_offset.value_or(0), plane.bytes().first(format.height * format.row_bytes()));
+  file.read(page.plain_offset.value_or(0), plane.bytes().first(format.bytes()));
   if (page.byte_order != std::endian::native) swap_bytes(plane);
   if (is_in_place) return;
   TiffRow row{reinterpret_cast<const std::uint8_t*>(plane.bytes().data()), format.width,

@@ -22,6 +22,7 @@ struct PageFormat {
   /// The stored type, with integers widened to 8, 16, 32 or 64 bits.
   StoredType unpacked() const;
   std::int64_t row_bytes() const { return divide_up(width * samples * stored.bits, 8); }
+  std::int64_t bytes() const { return height * row_bytes(); }
   bool operator==(const PageFormat&) const = default;
 };
 

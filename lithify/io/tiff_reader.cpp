@@ -48,36 +48,64 @@ Pages list_pages(const TiffHandle& tiff, const TiffPage& first) {
   return pages;
 }
 
-/// From 4 GB, ImageJ describes only the first plane, and the others follow it without a gap.
-bool has_undescribed_planes(const TiffHandle& tiff, const TiffPage& first, std::int64_t planes) {
-  if (planes < 2 || !first.plain_offset) return false;
-  const auto start = static_cast<double>(*first.plain_offset);
-  const double plane_bytes = static_cast<double>(first.format.row_bytes()) * first.format.height;
-  const double end = start + planes * plane_bytes;
+/// Of a plain page, and of the pages that follow it without a gap.
+TiffPage following_page(TiffPage first, std::int64_t number) {
+  const std::uint64_t start = first.plain_offset.value_or(0);
+  first.plain_offset = start + static_cast<std::uint64_t>(number) * first.format.bytes();
+  return first;
+}
+
+/// From 4 GB, ImageJ describes only the first plane, and the others follow it. Zero for other
+/// files.
+std::int64_t count_undescribed_planes(const TiffHandle& tiff, const TiffPage& first) {
+  if (is_ome(tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION))) return 0;
+  const std::int64_t planes = read_stack_tags(tiff, first.format, 1).planes;
+  const auto start = static_cast<double>(first.plain_offset.value_or(0));
+  const double end = start + static_cast<double>(planes) * first.format.bytes();
+  const auto size = static_cast<double>(tiff.file().size());
   if (TIFFLastDirectory(tiff.get()) == 0) {
     // A link to a further directory cannot reach past such planes, so it has overflowed.
-    return TIFFIsBigTIFF(tiff.get()) == 0 && end > std::numeric_limits<std::uint32_t>::max() &&
-           end <= tiff.file().size();
+    const bool is_too_far =
+        TIFFIsBigTIFF(tiff.get()) == 0 && end > std::numeric_limits<std::uint32_t>::max();
+    return is_too_far && end <= size ? planes : 0;
   }
+  require_whole_directory(tiff, first.offset);
   // Other programs keep the stack's description when they save one slice of it.
-  return (first.offset < start || first.offset >= end) && start + plane_bytes != tiff.file().size();
+  const bool is_one_slice =
+      (first.offset > start && first.offset < end) || start + first.format.bytes() == size;
+  return is_one_slice ? 0 : planes;
+}
+
+/// Parsing every directory takes as long as reading a plain stack, so three stand for all if their
+/// pages lie where those of a stack without gaps would. Zero for other files.
+std::int64_t count_gapless_pages(const InputFile& file, const TiffPage& first) {
+  const TiffHandle tiff(file);
+  const auto is_in_place = [&](std::int64_t number) {
+    if (TIFFSetDirectory(tiff.get(), number) == 0) return false;
+    const TiffPage page = describe_current_page(tiff);
+    return page.format == first.format && page.is_preview == first.is_preview &&
+           page.plain_offset == following_page(first, number).plain_offset;
+  };
+  if (!is_in_place(1)) return 0;
+  const std::int64_t count = TIFFNumberOfDirectories(tiff.get());
+  if (count > limits::pages || !is_in_place(count - 1) || TIFFLastDirectory(tiff.get()) == 0)
+    return 0;
+  require_whole_directory(tiff, TIFFCurrentDirOffset(tiff.get()));
+  return count;
 }
 
 /// A page for each directory, or for each plane of a stack that has only one.
 Pages find_pages(const TiffHandle& tiff) {
   const TiffPage first = describe_current_page(tiff);
-  const bool may_be_one_directory =
-      first.plain_offset && !is_ome(tiff.text_tag(TIFFTAG_IMAGEDESCRIPTION));
-  const std::int64_t planes =
-      may_be_one_directory ? read_stack_tags(tiff, first.format, 1).planes : 1;
-  if (!has_undescribed_planes(tiff, first, planes)) return list_pages(tiff, first);
-
-  require_whole_directory(tiff, first.offset);
-  const std::int64_t start = first.plain_offset.value_or(0);
-  const std::int64_t plane_bytes = first.format.height * first.format.row_bytes();
-  tiff.file().require_bytes(start, static_cast<double>(planes) * plane_bytes);
-  Pages pages(planes, first);
-  for (std::int64_t i = 0; i < planes; ++i) pages[i].plain_offset = start + i * plane_bytes;
+  std::int64_t count = first.plain_offset ? count_undescribed_planes(tiff, first) : 0;
+  if (count < 2 && first.plain_offset && TIFFLastDirectory(tiff.get()) == 0) {
+    count = count_gapless_pages(tiff.file(), first);
+  }
+  if (count < 2) return list_pages(tiff, first);
+  tiff.file().require_bytes(first.plain_offset.value_or(0),
+                            static_cast<double>(count) * first.format.bytes());
+  Pages pages;
+  for (std::int64_t i = 0; i < count; ++i) pages.push_back(following_page(first, i));
   return pages;
 }
 
@@ -194,8 +222,7 @@ OpenImage open_tiff(const SharedFile& file) {
   for (const TiffPage& page : stack.pages) {
     tiff.require(page.blocks > 0);
     if (page.plain_offset) {
-      file->require_bytes(*page.plain_offset,
-                          static_cast<double>(format.height) * format.row_bytes());
+      file->require_bytes(*page.plain_offset, format.bytes());
     }
   }
 
@@ -216,7 +243,7 @@ OpenImage open_tiff(const SharedFile& file) {
     return is_bitmap ? slab.viewed_as(DataType::boolean)
                      : values_from_container(slab, format.unpacked(), file->name());
   });
-  file->require_credible_expansion(static_cast<double>(format.height) * format.row_bytes());
+  file->require_credible_expansion(format.bytes());
   result.is_bitmap = is_bitmap;
   result.is_marked_as_mask = description.is_boolean && result.source.type() == DataType::uint8;
   if (layout.channels == 1 && layout.type == DataType::uint8) {

@@ -176,6 +176,12 @@ def test_an_overview_larger_than_a_slice_is_left_out(lithify, read, path):
     assert "1 of the 6 are left out" in notes(lithify, path)
 
 
+def test_pages_after_a_described_stack_are_read_too(read, path):
+    tifffile.imwrite(path, GRAY)
+    tifffile.imwrite(path, GRAY[:2], append=True)
+    assert_array_equal(read(path), [*GRAY, *GRAY[:2]])
+
+
 def test_one_slice_saved_with_the_description_of_its_stack(lithify, read, path):
     tifffile.imwrite(path, GRAY, imagej=True, metadata={"axes": "ZYX"})
     with Image.open(path) as stack:

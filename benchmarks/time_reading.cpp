@@ -1,0 +1,18 @@
+// Prints the best time to read each image whole, for reading.py to set beside tifffile's.
+
+#include <iostream>
+#include <span>
+
+#include "benchmarks/time_step.h"
+#include "lithify/io/image_file.h"
+
+int main(int count, char** words) {
+  try {
+    for (const char* const path : std::span(words, count).subspan(1)) {
+      lithify::time_step(path, [&] { lithify::read_image(path); });
+    }
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+  }
+}
