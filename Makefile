@@ -11,7 +11,10 @@ PORE_OPTION := $(if $(PORE),--pore $(PORE))
 # Some images, such as element maps, give a volume but have no pores to type.
 IF_IT_HAS_PORES := $(if $(filter command line,$(origin IMAGE)),-)
 
-.PHONY: build demo test bench lint format
+# `make fuzz FUZZ="--seconds 600 ome table"` runs some targets for longer.
+FUZZ :=
+
+.PHONY: build demo test sanitize fuzz bench lint format
 
 build: build/build.ninja
 	cmake --build --preset program
@@ -31,12 +34,23 @@ test: build/build.ninja
 	ctest --preset default
 	pytest
 
+sanitize: build/sanitize/build.ninja
+	cmake --build --preset sanitize
+	ctest --preset sanitize
+	python -m pytest -p tests.sanitized tests/cli
+	python tests/fuzz/run.py --seconds 0
+
+fuzz: build/sanitize/build.ninja
+	cmake --build --preset fuzz
+	python tests/fuzz/run.py $(FUZZ)
+
 bench: build/build.ninja build/peers/installed
 	cmake --build --preset default
 	python benchmarks/solid.py
 	python benchmarks/rockflow.py
 	python benchmarks/measure.py
 	python benchmarks/pores.py
+	build/peers/bin/python benchmarks/reading.py
 	build/peers/bin/python benchmarks/structure.py
 	build/peers/bin/python benchmarks/transport.py
 
@@ -53,6 +67,10 @@ build/peers/installed: benchmarks/requirements.txt .env/installed
 
 build/build.ninja: .env/installed CMakePresets.json
 	cmake --preset default
+	touch $@
+
+build/sanitize/build.ninja: .env/installed CMakePresets.json
+	cmake --preset sanitize
 	touch $@
 
 .env/installed: environment.yml

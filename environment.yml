@@ -29,7 +29,7 @@ dependencies:
   - indicators=2.3
   # Linters
   - clang-tools=22.1
-  - clang-22=22.1  # clang-tidy's own headers
+  - clang-22=22.1  # clang-tidy's own headers; also the sanitizers and libFuzzer
   - ruff=0.16
   - mypy=1.20
   # Tests and benchmarks, with the independent tools that they compare against

@@ -6,6 +6,10 @@ function(lithify_compile_options target)
   # Vector code is built for SSE2, AVX2 and AVX-512. Highway's other x86 targets only add build time.
   target_compile_definitions(${target} PRIVATE
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+  # The sanitizers do not run the networks, which would take minutes to instrument.
+  if(target MATCHES "^lithify_(layers|networks|products)$")
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Sanitize>:-O0;-g0;-fno-sanitize=all>")
+  endif()
 endfunction()
 
 # lithify_library(io SOURCES a.cpp USES lithify::core PRIVATE_USES TIFF::TIFF) defines lithify::io.
@@ -29,6 +33,9 @@ function(lithify_module name)
   add_dependencies(lithify_${arg_LOADED_BY} lithify_${name})
 endfunction()
 
+# Those that run under the sanitizers.
+add_custom_target(tests_outside_synthesis)
+
 # lithify_test(io SOURCES a_test.cpp USES lithify::io) defines the program io_test.
 function(lithify_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
@@ -37,5 +44,11 @@ function(lithify_test name)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   lithify_compile_options(${name}_test)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  set(label synthesis)
+  if(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/synthesis$")
+    set(label outside_synthesis)
+    add_dependencies(tests_outside_synthesis ${name}_test)
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${label})
 endfunction()
