@@ -13,7 +13,7 @@ namespace lithify {
 namespace {
 
 /// The offsets of the header's fields that FreeImage does not pass on.
-enum class Field { header_size = 14, compression = 30, colours_used = 46, masks = 54 };
+enum class Field { header_size = 14, width = 18, compression = 30, colours_used = 46, masks = 54 };
 
 constexpr std::uint32_t shortest_header = 12;  // OS/2's, which has none of the later fields.
 
@@ -59,6 +59,10 @@ OpenImage open_bmp(const SharedFile& file) {
   if (!header) file->refuse_as_damaged("its header is not valid");
   const auto& [height, width, bits, palette] = *header;
   const bool is_short = read_field(start, Field::header_size) == shortest_header;
+  // FreeImage reports a negative width as positive, but decodes with it as it is.
+  if (!is_short && read_field(start, Field::width) != width) {
+    file->refuse_as_damaged("its width is negative");
+  }
   const std::uint32_t compression = is_short ? 0 : read_field(start, Field::compression);
   const bool has_runs = (compression == 1 && bits == 8) || (compression == 2 && bits == 4);
   const bool has_masks = compression == 3 && (bits == 16 || bits == 32);

@@ -284,6 +284,11 @@ def test_bmp_as_pillow_reads_it(read, save, contents):
         assert np.array_equal(read(path), picture)
 
 
+def test_a_bmp_of_negative_width_is_refused(lithify, save):
+    contents = bmp(-3, -5, 4, 2, GRAYS[:64], bytes([5, 9, 0, 1]))
+    assert "width is negative" in lithify.refuses("measure", save("a.bmp", contents))
+
+
 def test_a_bmp_run_cannot_leave_its_row(lithify, save):
     runs = bytes([0, 2, 200, 0, 0, 100]) + bytes(5000)
     assert "damaged" in lithify.refuses("measure", save("a.bmp", bmp(2, 5, 8, 1, GRAYS, runs)))
