@@ -26,10 +26,11 @@ def files(path: Path) -> Iterator[tuple[str, Path]]:
         yield "berea.tif, Deflate", shared / "data/berea.tif"
     mask = next(rock for name, rock in rocks().items() if name.endswith("400^3"))
     gray = mask // 2 + np.random.default_rng(0).integers(0, 40, mask.shape, dtype=np.uint8)
+    imagej = {"imagej": True, "byteorder": ">", "metadata": {"axes": "ZYX"}}
     forms: dict[str, tuple[Any, dict[str, Any]]] = {
         "uint8": (gray, {}),
         "uint8, a strip a row": (gray, {"rowsperstrip": 1}),
-        "uint16, ImageJ": (gray * np.uint16(257), {"imagej": True, "byteorder": ">"}),
+        "uint16, ImageJ": (gray * np.uint16(257), imagej),
         "1 bit": (mask > 0, {}),
         "uint8, Deflate": (gray, {"compression": "zlib"}),
         "mask, Deflate tiles": (mask, {"compression": "zlib", "tile": (128, 128)}),

@@ -105,6 +105,11 @@ def test_pages_are_put_in_the_order_that_the_description_gives(read, path, axes,
     assert_array_equal(read(path), CHANNELS)
 
 
+def test_slices_saved_as_channels_are_pointed_out(lithify, path):
+    tifffile.imwrite(path, GRAY.repeat(2, axis=0), imagej=True)
+    assert "10 pages are marked as channels" in notes(lithify, path)
+
+
 def test_imagej_with_channels_first(read, path):
     text = "ImageJ=1.54f\nimages=10\nchannels=2\nslices=5\norder=zct\n"
     tifffile.imwrite(path, np.moveaxis(CHANNELS, -1, 0), description=text, metadata=None)

@@ -42,6 +42,13 @@ StackDescription read_imagej(std::string_view text, const StackFacts& facts) {
     if (images % axes.channels != 0) axes = {.slices = images};
     stack = describe_stack(axes, facts);
   }
+  // ImageJ shows at most 8 channels together, and tifffile takes an unnamed axis for channels.
+  if (axes.channels > 8 && stack.planes == axes.channels && settings.text("mode") != "composite") {
+    stack.notes.push_back(
+        std::format("its {} pages are marked as channels. If they are slices, save them with "
+                    "metadata={{'axes': 'ZYX'}}",
+                    axes.channels));
+  }
   stack.is_boolean = settings.text("boolean") == "true";
   if (!settings.text("cf").empty()) {
     stack.notes.emplace_back(
