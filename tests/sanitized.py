@@ -1,4 +1,4 @@
-"""A pytest plugin that drives the program in build/sanitize: `python -m pytest -p tests.sanitized`."""
+"""A plugin that tests the program in build/sanitize: `python -m pytest -p tests.sanitized`."""
 
 import re
 import sys

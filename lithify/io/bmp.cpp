@@ -30,6 +30,17 @@ std::uint32_t read_field(std::string_view start, Field field, std::size_t index 
   return value;
 }
 
+BmpLibrary::Header read_header(const InputFile& file, std::string_view start) {
+  const auto header = library().read_header(start);
+  if (!header) file.refuse_as_damaged("its header is not valid");
+  // FreeImage reports a negative width as positive, but decodes with it as it is.
+  if (read_field(start, Field::header_size) != shortest_header &&
+      static_cast<std::int32_t>(read_field(start, Field::width)) < 0) {
+    file.refuse_as_damaged("its width is negative");
+  }
+  return *header;
+}
+
 /// Where red, green, blue and any alpha are in a pixel of 32 bits with masks.
 std::vector<int> masked_bytes(const InputFile& file, std::string_view start) {
   const bool has_alpha_mask =
@@ -55,14 +66,8 @@ bool begins_like_bmp(std::string_view start) {
 
 OpenImage open_bmp(const SharedFile& file) {
   const std::string start = file->read_text(0, std::min<std::int64_t>(file->size(), 2048));
-  const auto header = library().read_header(start);
-  if (!header) file->refuse_as_damaged("its header is not valid");
-  const auto& [height, width, bits, palette] = *header;
+  const auto [height, width, bits, palette] = read_header(*file, start);
   const bool is_short = read_field(start, Field::header_size) == shortest_header;
-  // FreeImage reports a negative width as positive, but decodes with it as it is.
-  if (!is_short && read_field(start, Field::width) != width) {
-    file->refuse_as_damaged("its width is negative");
-  }
   const std::uint32_t compression = is_short ? 0 : read_field(start, Field::compression);
   const bool has_runs = (compression == 1 && bits == 8) || (compression == 2 && bits == 4);
   const bool has_masks = compression == 3 && (bits == 16 || bits == 32);

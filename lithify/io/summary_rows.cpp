@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -100,7 +101,7 @@ class Tail {
 
   /// The minimum, the maximum, the median or the count. A pore can be one of those too.
   bool is_order_statistic(std::int64_t row) {
-    const auto is = [&](auto statistic) {
+    const auto is = [&](const std::function<double(Numbers&)>& statistic) {
       return all_cells(row, [&](Statistics& above, double value) {
         return std::abs(statistic(above.values) - value) <= last_digit(value);
       });
@@ -116,8 +117,7 @@ class Tail {
   }
 
  private:
-  template <class Test>
-  bool all_cells(std::int64_t row, Test test) {
+  bool all_cells(std::int64_t row, const std::function<bool(Statistics&, double)>& test) {
     return std::ranges::all_of(columns_, [&](const Numbers* cells) {
       if (std::isnan((*cells)[row])) return true;
       Statistics& above = above_.try_emplace(cells, std::span(*cells).first(start_)).first->second;

@@ -151,14 +151,18 @@ std::set<std::int64_t> remove_other_rows(std::vector<Record>& rows, const Record
   return lines;
 }
 
-/// Removes closing statistics that have no known label, and adds their lines to `left_out`.
-void remove_statistics(TableFile& file, std::set<std::int64_t>& left_out) {
+/// Removes closing statistics that have no known label, and notes their lines with `left_out`.
+void remove_statistics(TableFile& file, std::set<std::int64_t> left_out) {
   const std::int64_t kept = rows_before_statistics(file.table);
   left_out.insert(file.lines.begin() + kept, file.lines.end());
   file.lines.resize(kept);
   for (Column& column : file.table.columns) {
     std::visit([kept](auto& cells) { cells.resize(kept); }, column.cells);
   }
+  if (left_out.empty()) return;
+  Texts lines;
+  for (const std::int64_t line : left_out) lines.push_back(std::to_string(line));
+  file.notes.push_back("lines of remarks or statistics are left out: " + comma_list(lines, 8));
 }
 
 /// The first rows of a column that can be read with only one decimal mark, or differently with
@@ -247,7 +251,7 @@ TableFile parse_table(std::string_view text, std::string_view source,
   } else {
     file.notes.emplace_back("it has no header, so its columns are numbered");
   }
-  std::set<std::int64_t> left_out = remove_other_rows(rows, header);
+  const std::set<std::int64_t> left_out = remove_other_rows(rows, header);
   if (rows.empty()) throw InputError("{} has no rows of numbers", source);
   // R leaves the heading over its row names out altogether.
   const std::size_t named = header.cells.size();
@@ -287,11 +291,6 @@ TableFile parse_table(std::string_view text, std::string_view source,
     file.table.columns[i] = read_column(rows, i, names[i], marks[i], notes[i]);
   });
   remove_statistics(file, left_out);
-  if (!left_out.empty()) {
-    Texts lines;
-    for (const std::int64_t line : left_out) lines.push_back(std::to_string(line));
-    file.notes.push_back("lines of remarks or statistics are left out: " + comma_list(lines, 8));
-  }
   std::ranges::remove_copy(notes, std::back_inserter(file.notes), std::string());
   return file;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "lithify/core/error.h"
@@ -160,7 +161,8 @@ void check_page_size(const TiffHandle& tiff, const PageFormat& format) {
   if (TIFFIsTiled(tiff.get()) == 0) return;
   // A tile is decoded whole, however little of it lies on the page.
   const auto fits = [&](std::uint32_t tag, std::int64_t length) {
-    return tiff.tag<std::uint32_t>(tag) <= std::max<std::int64_t>(2 * length, 8192);
+    return std::cmp_less_equal(tiff.tag<std::uint32_t>(tag),
+                               std::max<std::int64_t>(2 * length, 8192));
   };
   if (!fits(TIFFTAG_TILEWIDTH, format.width) || !fits(TIFFTAG_TILELENGTH, format.height)) {
     tiff.file().refuse_as_damaged("its tiles are far larger than its pages");

@@ -1,4 +1,4 @@
-"""Runs the fuzz targets, one on each core. What they learn and find stays in build/sanitize/fuzz."""
+"""Runs the fuzz targets, one on each core. Inputs and logs stay in build/sanitize/fuzz."""
 
 import argparse
 import os

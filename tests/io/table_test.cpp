@@ -66,9 +66,9 @@ TEST(TableReader, LeavesOutStatisticsWithAnyLabelOrNone) {
   const std::string least = "141.16,0.289\n";
   const std::string pores = "Pore,Area,Circ.\n" + seven_pores("{}");
   for (const std::string& tail : {
-           "8," + mean + "9," + deviation + "10," + least,
+           std::format("8,{}9,{}10,{}", mean, deviation, least),
            "Mittelwert," + mean + "Schiefe,0.2,-0.4\n",
-           "\nPetit," + least + "Médiane,579.589,0.788\nMoyenne," + mean,
+           std::format("\nPetit,{}Médiane,579.589,0.788\nMoyenne,{}", least, mean),
            std::string(",5459.141,\n"),
            std::string("Std. Dev.,1,2\nPlug 3 Total,3,4\nMeasured on Friday\n"),
        }) {
@@ -77,7 +77,7 @@ TEST(TableReader, LeavesOutStatisticsWithAnyLabelOrNone) {
     EXPECT_THAT(file.notes, testing::Contains(HasSubstr("statistics are left out"))) << tail;
   }
   for (const std::string& pore : {least, std::string("779.877,0.5\n"), std::string("780,1\n")}) {
-    EXPECT_EQ(parsed(pores + "8," + pore).rows(), 8) << pore;
+    EXPECT_EQ(parsed(std::format("{}8,{}", pores, pore)).rows(), 8) << pore;
   }
 }
 
