@@ -105,6 +105,11 @@ def test_pages_are_put_in_the_order_that_the_description_gives(read, path, axes,
     assert_array_equal(read(path), CHANNELS)
 
 
+def test_slices_saved_as_channels_are_pointed_out(lithify, path):
+    tifffile.imwrite(path, GRAY.repeat(2, axis=0), imagej=True)
+    assert "10 pages are marked as channels" in notes(lithify, path)
+
+
 def test_imagej_with_channels_first(read, path):
     text = "ImageJ=1.54f\nimages=10\nchannels=2\nslices=5\norder=zct\n"
     tifffile.imwrite(path, np.moveaxis(CHANNELS, -1, 0), description=text, metadata=None)
@@ -174,6 +179,12 @@ def test_an_overview_larger_than_a_slice_is_left_out(lithify, read, path):
         tiff.write(GRAY, metadata=None)
     assert_array_equal(read(path), GRAY)
     assert "1 of the 6 are left out" in notes(lithify, path)
+
+
+def test_pages_after_a_described_stack_are_read_too(read, path):
+    tifffile.imwrite(path, GRAY)
+    tifffile.imwrite(path, GRAY[:2], append=True)
+    assert_array_equal(read(path), [*GRAY, *GRAY[:2]])
 
 
 def test_one_slice_saved_with_the_description_of_its_stack(lithify, read, path):
