@@ -36,10 +36,10 @@ std::vector<Vector3> spread_directions(StackKind kind) {
       directions.push_back({0, std::sin(pi * (i + 0.5) / 32), std::cos(pi * (i + 0.5) / 32)});
     return directions;
   }
-  const double near = std::tan(pi / 16);
-  const double far = std::tan(3 * pi / 16);
-  for (const double u : {-far, -near, near, far}) {
-    for (const double v : {-far, -near, near, far}) {
+  const double near = std::tan(pi / 10);
+  const double far = std::tan(pi / 5);
+  for (const double u : {-far, -near, 0.0, near, far}) {
+    for (const double v : {-far, -near, 0.0, near, far}) {
       const double w = 1 / std::sqrt(1 + (u * u + v * v));
       directions.insert(directions.end(),
                         {{w, u * w, v * w}, {v * w, w, u * w}, {u * w, v * w, w}});

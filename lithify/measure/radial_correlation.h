@@ -18,7 +18,7 @@ struct RadialCorrelation {
   std::vector<double> probability{};  ///< That both voxels of a pair are pore.
 };
 
-/// At each distance, counts all pairs at the whole-voxel lags nearest to 48 evenly spread
+/// At each distance, counts all pairs at the whole-voxel lags nearest to 75 evenly spread
 /// directions (32 in a plane). Pairs do not wrap round the faces. Lags beyond half the image along
 /// an axis are left out, and the curve ends after `max_lag` steps or where none is left.
 RadialCorrelation radial_correlation(const PackedMask& pores, StackKind kind,

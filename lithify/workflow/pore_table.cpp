@@ -15,6 +15,20 @@ namespace {
 
 bool is_missing(double value) { return std::isnan(value); }
 
+/// Whether it holds each number from 0 or 1 on exactly once, in any order, and is no size.
+bool numbers_rows(const Column& column) {
+  constexpr std::size_t fewest_rows = 5;
+  Numbers cells = column.numbers();
+  const auto is_row = [&](double cell) { return cell >= 0 && cell <= cells.size(); };
+  if (cells.size() < fewest_rows || measures_size(column.name) ||
+      !std::ranges::all_of(cells, is_row))
+    return false;
+  std::ranges::sort(cells);
+  const auto skips = [](double cell, double next) { return next != cell + 1; };
+  return cells[0] == std::round(cells[0]) &&
+         std::ranges::adjacent_find(cells, skips) == cells.end();
+}
+
 /// The column to filter by size, or null, and the limit in force.
 std::pair<const Column*, std::optional<double>> size_filter(const Table& table,
                                                             std::optional<double> min_area,
@@ -58,6 +72,7 @@ Texts choose_attributes(const Table& table, const Monitor& monitor) {
   Texts others;
   for (const Column& column : table.columns) {
     const bool is_usable = column.is_numeric() && !is_record(column.name) &&
+                           !numbers_rows(column) &&
                            2 * std::ranges::count_if(column.numbers(), is_missing) <= table.rows();
     if (!column.name.empty()) (is_usable ? attributes : others).push_back(column.name);
   }

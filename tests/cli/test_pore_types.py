@@ -304,6 +304,12 @@ def test_table_keeps_its_rows_and_filters_by_area(pores, as_table, rows):
     assert pores(as_table(rows[:40])).summary["types"][0]["area_share"] is None
 
 
+def test_row_numbers_under_any_heading_are_no_attribute(lithify, as_table, rows):
+    numbers = np.random.default_rng(0).permutation(40) + 1
+    table = as_table(np.column_stack([numbers, rows[:40, 0]]), ["Lfd.", "Circ."])
+    assert lithify("info", table)["attributes"] == ["Circ."]
+
+
 def test_joined_tables_must_share_a_unit(lithify, tmp_path):
     (tmp_path / "t.csv").write_text("length_unit,area\num,20\num,30\npx,40\n")
     refusal = lithify.refuses("pores", tmp_path / "t.csv", "-o", tmp_path / "out")
