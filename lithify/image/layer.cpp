@@ -1,6 +1,9 @@
 #include "lithify/image/layer.h"
 
 #include <cmath>
+#include <set>
+
+#include "lithify/image/values.h"
 
 namespace lithify {
 
@@ -27,6 +30,15 @@ std::optional<double> LayerView::smooth_shade(Point point) const {
     }
   }
   return sum / count;
+}
+
+bool LayerView::is_gray() const {
+  std::set<double> labels;
+  for_grid(shape(), 32, [&](Point point) {
+    const auto value = shade(point);
+    if (value && labels.size() <= most_labels) labels.insert(*value);
+  });
+  return labels.size() > most_labels;
 }
 
 bool LayerView::is_content(Point point) const {

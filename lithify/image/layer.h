@@ -36,6 +36,9 @@ class LayerView {
   bool is_in_field(Point point) const { return shade(point).has_value(); }
   bool is_content(Point point) const;
 
+  /// Whether the field has more values than an image of labels.
+  bool is_gray() const;
+
   /// Empty outside the field, and for NaN.
   std::optional<double> shade(Point point) const;
 

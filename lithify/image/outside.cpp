@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "lithify/core/parallel.h"
+#include "lithify/image/margins.h"
 #include "lithify/image/plug.h"
 #include "lithify/image/stacking.h"
 
@@ -22,22 +23,71 @@ struct Slice {
   bool shows_rock() const { return plug && plug->shows_rock; }
 };
 
+Shades shades_at(const ImageSource& source, std::int64_t z) {
+  return Shades(source.read({z, z + 1}));
+}
+
+struct Probe {
+  std::int64_t z = 0;
+  std::optional<Plug> plug{};
+  bool is_gray = false;
+  bool has_margins = false;
+};
+
+std::vector<Probe> probe_slices(const ImageSource& source) {
+  const std::vector<std::int64_t> places = spread_evenly(source.shape().z, 5);
+  std::vector<Probe> probes(places.size());
+  parallel_for(std::ssize(probes), [&](std::int64_t i) {
+    const Shades shades = shades_at(source, places[i]);
+    const bool is_gray = LayerView(shades, {}).is_gray();
+    probes[i] = {places[i], find_plug(shades), is_gray,
+                 is_gray && area_of(runs_within_margins(shades)) < shades.shape().size()};
+  });
+  return probes;
+}
+
 /// Two slices show a plug, or one does and the others do not contradict it.
-bool has_outside(const ImageSource& source) {
-  const std::vector<std::int64_t> probes = spread_evenly(source.shape().z, 5);
-  const auto shades_at = [&](std::int64_t z) { return Shades(source.read({z, z + 1})); };
-  std::vector<std::optional<Plug>> plugs(probes.size());
-  parallel_for(std::ssize(probes),
-               [&](std::int64_t i) { plugs[i] = find_plug(shades_at(probes[i])); });
+bool has_plug(const ImageSource& source, const std::vector<Probe>& probes) {
   std::optional<Rim> first;
-  for (const std::optional<Plug>& plug : plugs) {
+  for (const Probe& probe : probes) {
+    const std::optional<Plug>& plug = probe.plug;
     if (!plug || !plug->shows_rock) continue;
     if (first) return true;
     first = plug->rim;
   }
   if (!first || !first->circle) return first && probes.size() <= 2;
-  return std::ranges::none_of(
-      probes, [&](std::int64_t z) { return fit_of(shades_at(z), *first) == RimFit::overflowing; });
+  return std::ranges::none_of(probes, [&](const Probe& probe) {
+    return fit_of(shades_at(source, probe.z), *first) == RimFit::overflowing;
+  });
+}
+
+/// Two slices have margins, or a stack of noisy slices ends in a blank one.
+bool has_margins(const ImageSource& source, const std::vector<Probe>& probes) {
+  if (std::ranges::count_if(probes, &Probe::has_margins) >= (probes.size() > 2 ? 2 : 1))
+    return true;
+  const auto gray = std::ranges::find_if(probes, &Probe::is_gray);
+  if (probes.size() == 1 || gray == probes.end()) return false;
+  const auto is_blank = [&](std::int64_t z) {
+    const auto probe = std::ranges::find(probes, z, &Probe::z);
+    if (probe != probes.end() && probe->is_gray) return false;
+    return runs_within_margins(shades_at(source, z)).empty();
+  };
+  return (is_blank(0) || is_blank(source.shape().z - 1)) && is_noisy(shades_at(source, gray->z));
+}
+
+std::optional<SampleMask> unless_trivial(SampleMask mask) {
+  if (mask.count() == 0 || mask.count() == mask.shape().size()) return std::nullopt;
+  return mask;
+}
+
+FoundSample within_margins(const ImageSource& source, const Monitor& monitor) {
+  std::vector<SampleMask::Runs> runs(source.shape().z);
+  source.for_each_slab(monitor, "Finding the sample", [&](const Image& slab, std::int64_t first) {
+    parallel_for(slab.shape().z, [&](std::int64_t z) {
+      runs[first + z] = runs_within_margins(Shades(slab.slice(z)));
+    });
+  });
+  return {unless_trivial({source.shape(), std::move(runs)})};
 }
 
 std::vector<Slice> search_slices(const ImageSource& source, const Monitor& monitor) {
@@ -93,20 +143,17 @@ void borrow_rim(const Shades& shades, const Rim& rim, Slice& slice) {
   }
 }
 
-}  // namespace
-
-std::optional<SampleMask> find_sample(const ImageSource& source, const Monitor& monitor) {
-  if (!has_outside(source)) return std::nullopt;
+FoundSample within_plug(const ImageSource& source, const Monitor& monitor) {
   std::vector<Slice> slices = search_slices(source, monitor);
   const std::vector<std::int64_t> sure = sure_slices(slices);
-  if (sure.empty()) return std::nullopt;
+  if (sure.empty()) return {};
   for (std::int64_t z = 0; z < std::ssize(slices); ++z) {
     const std::int64_t nearest =
         std::ranges::min(sure, {}, [&](std::int64_t other) { return std::abs(other - z); });
     const std::optional<Plug>& plug = slices[nearest].plug;
     if (nearest == z || !plug) continue;
     monitor.stop_if_asked();
-    borrow_rim(Shades(source.read({z, z + 1})), plug->rim, slices[z]);
+    borrow_rim(shades_at(source, z), plug->rim, slices[z]);
   }
   // Between two parts of the plug, a bare slice is a fracture.
   std::vector<SampleMask::Runs> runs(slices.size());
@@ -114,9 +161,17 @@ std::optional<SampleMask> find_sample(const ImageSource& source, const Monitor& 
     const bool is_past_an_end = slices[z].is_bare && (z < sure.front() || z > sure.back());
     if (!is_past_an_end) runs[z] = std::move(slices[z].runs);
   }
-  SampleMask mask(source.shape(), std::move(runs));
-  if (mask.count() == 0 || mask.count() == source.shape().size()) return std::nullopt;
-  return mask;
+  const auto hollows = std::ranges::count_if(
+      slices, [](const Slice& slice) { return slice.plug && slice.plug->rim.has_hollow; });
+  return {unless_trivial({source.shape(), std::move(runs)}), 10 * hollows >= std::ssize(sure)};
+}
+
+}  // namespace
+
+FoundSample find_sample(const ImageSource& source, const Monitor& monitor) {
+  const std::vector<Probe> probes = probe_slices(source);
+  if (has_plug(source, probes)) return within_plug(source, monitor);
+  return has_margins(source, probes) ? within_margins(source, monitor) : FoundSample();
 }
 
 }  // namespace lithify

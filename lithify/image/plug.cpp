@@ -97,12 +97,7 @@ Values outermost_shades(const LayerView& view, bool smoothed) {
 /// What the outermost part of a field may consist of, the likeliest first.
 std::vector<Layer> possible_layers(const Shades& shades, const Field& field) {
   const LayerView view(shades, {field});
-  std::set<double> labels;
-  for_grid(shades.shape(), 32, [&](Point point) {
-    const auto value = view.shade(point);
-    if (value && labels.size() <= most_labels) labels.insert(*value);
-  });
-  const bool is_gray = labels.size() > most_labels;
+  const bool is_gray = view.is_gray();
   Values edge = outermost_shades(view, is_gray);
   if (edge.empty()) return {};
   if (!is_gray) {
@@ -212,6 +207,8 @@ std::optional<Plug> inside_padding(const Shades& shades) {
   std::optional<Rim> rim = find_round_rim(view);
   const bool is_round = rim.has_value();
   if ((is_round || corners >= 3) && is_only_outside(view)) rim = Rim{layer};
+  // Some of the rock may be clipped to the padding's value.
+  if (!rim && corners >= 3 && view.is_gray() && has_convex_outline(view)) rim = Rim{layer};
   if (!rim) return std::nullopt;
   const Texture texture = texture_inside(shades, *rim);
   // Only an instrument puts noise in a bright disc and none round it.
@@ -243,11 +240,12 @@ std::optional<Plug> find_plug(const Shades& shades) {
 }
 
 std::optional<Plug> follow_plug(const Shades& shades, const Plug& nearby) {
-  const auto& [layer, circle, margin, fill] = nearby.rim;
+  const Layer& layer = nearby.rim.layer;
+  const std::optional<Circle>& circle = nearby.rim.circle;
   if (!circle && is_same(find_padding(shades).value, layer.level)) return Plug{nearby.rim};
   const std::optional<Rim> rim = circle ? find_round_rim({shades, layer}) : std::nullopt;
   if (circle && rim && rim->circle && std::abs(rim->circle->radius / circle->radius - 1) < 0.02 &&
-      std::abs(rim->fill - fill) < 0.1) {
+      std::abs(rim->fill - nearby.rim.fill) < 0.1) {
     return Plug{*rim, true};
   }
   return find_plug(shades);

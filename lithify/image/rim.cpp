@@ -174,7 +174,60 @@ bool cuts_content(const Contacts& contacts, double fill, Edge edge) {
          (contacts.touching >= 0.6 || contacts.count >= 5);
 }
 
-std::optional<Rim> as_rim(const LayerView& view, const Circle& circle, Edge edge) {
+/// The share of a chord along which there is content, at `depth` inside it.
+double content_along(const LayerView& view, const Circle& circle, const Line& chord, double depth) {
+  constexpr int steps = 32;
+  const double offset = -chord.beyond(circle.centre);
+  const double half = std::sqrt(std::max(circle.radius * circle.radius - offset * offset, 0.0));
+  const auto [y, x] = chord.outwards;
+  double visible = 0;
+  double content = 0;
+  for (int i = -steps; i <= steps; ++i) {
+    const double along = half * i / steps;
+    const Point point{circle.centre.y + (offset - depth) * y + along * x,
+                      circle.centre.x + (offset - depth) * x - along * y};
+    if (view.is_in_field(point)) ++visible;
+    if (view.is_content(point)) ++content;
+  }
+  return content / std::max(visible, 1.0);
+}
+
+/// Where the solid's hull takes a short cut, it was sawn off or has a hollow.
+Rim with_flats(const LayerView& view, Rim rim, std::vector<Point> ends) {
+  if (!rim.circle || rim.fill < bulk) return rim;
+  const Circle circle = *rim.circle;
+  const double tolerance = std::max(tolerance_of(circle), 2.0);
+  std::erase_if(ends, [&](Point end) { return circle.beyond(end) > tolerance; });
+  int hollows = 0;
+  for (const Line& line : hull_lines(std::move(ends))) {
+    const double depth = circle.radius + line.beyond(circle.centre);
+    const Point outside = circle.at(std::atan2(line.outwards.y, line.outwards.x), 1 - depth);
+    if (depth <= 1.5 * tolerance || !view.is_in_field(outside)) continue;
+    if (content_along(view, circle, line, tolerance) >= 0.7 * rim.fill) {
+      rim.flats.push_back(line);
+    } else {
+      ++hollows;
+    }
+  }
+  // A pack of grains has them all round.
+  rim.has_hollow = rim.flats.empty() && hollows > 0 && hollows <= 2;
+  return rim;
+}
+
+/// The share of the circle that no flat cuts off.
+double round_share(const Circle& circle, const std::vector<Line>& flats) {
+  constexpr int angles = 90;
+  double kept = 0;
+  for (int i = 0; i < angles; ++i) {
+    const Point point = circle.at(2 * std::numbers::pi * i / angles);
+    if (std::ranges::all_of(flats, [&](const Line& flat) { return flat.beyond(point) < 0; }))
+      ++kept;
+  }
+  return kept / angles;
+}
+
+std::optional<Rim> as_rim(const LayerView& view, const Ends& ends, const Circle& circle,
+                          Edge edge) {
   const auto [y, x] = circle.centre;
   if (circle.radius < least_radius || y < 0 || x < 0 || y > view.shape().y || x > view.shape().x)
     return std::nullopt;
@@ -185,10 +238,18 @@ std::optional<Rim> as_rim(const LayerView& view, const Circle& circle, Edge edge
   const auto [inside, outside, fill, strays] = weigh_sides(view, circle, tolerance);
   const bool is_inner = view.layer().field.bound.has_value();  // The gap in a sleeve is thin.
   if (inside < least_area || outside < (is_inner ? 0.4 : 1) * least_outside * inside ||
-      strays > most_strays || !cuts_content(contacts, fill, edge)) {
+      strays > most_strays) {
     return std::nullopt;
   }
-  Rim rim{.layer = view.layer(), .circle = circle, .fill = fill};
+  Rim rim = with_flats(view, {.layer = view.layer(), .circle = circle, .fill = fill}, ends.all);
+  if (!cuts_content(contacts, fill, edge)) {
+    // About half of a slabbed core is still round.
+    const double round = round_share(circle, rim.flats);
+    if (round < 0.45) return std::nullopt;
+    contacts.touching /= round;
+    contacts.deeper /= round;
+    if (!cuts_content(contacts, fill, edge)) return std::nullopt;
+  }
   if (edge != Edge::exact) {
     // Dents are left out, and so is the pixel that the outside blurs into.
     const auto dent = contacts.beyond.begin() + std::ssize(contacts.beyond) / 20;
@@ -220,13 +281,17 @@ Range columns_inside(const LayerView& view, const Rim& rim, std::int64_t y) {
   const auto is_in_field = [&](std::int64_t x) { return view.is_in_field({1.0 * y, 1.0 * x}); };
   const auto is_content = [&](std::int64_t x) { return view.is_content({1.0 * y, 1.0 * x}); };
   if (!rim.circle) return trimmed({0, width}, is_content);
-  if (rim.margin > 0)
-    return trimmed(chord_of(rim.circle->grown(-rim.margin), y, width), is_in_field);
+  const auto is_kept = [&](std::int64_t x) {
+    return is_in_field(x) && std::ranges::all_of(rim.flats, [&](const Line& flat) {
+             return flat.beyond({1.0 * y, 1.0 * x}) < 0.01 - rim.margin;
+           });
+  };
+  if (rim.margin > 0) return trimmed(chord_of(rim.circle->grown(-rim.margin), y, width), is_kept);
   // The last pixel is known where it is content, and elsewhere only to within the circle's fit.
   const Range disc = chord_of(rim.circle->grown(-0.02), y, width);
   const Range wider = chord_of(rim.circle->grown(1), y, width);
   return trimmed(wider, [&](std::int64_t x) {
-    return is_content(x) || (x >= disc.begin && x < disc.end && is_in_field(x));
+    return is_content(x) || (x >= disc.begin && x < disc.end && is_kept(x));
   });
 }
 
@@ -243,16 +308,40 @@ std::optional<Rim> find_round_rim(const LayerView& view) {
   if (is_clean) {
     const Ends ends = find_ends(view, 1);
     if (ends.free.empty()) return std::nullopt;
-    if (auto rim = as_rim(view, enclosing_circle(ends.all), Edge::exact)) return rim;
+    if (auto rim = as_rim(view, ends, enclosing_circle(ends.all), Edge::exact)) return rim;
   }
   const Ends ends = find_ends(view, 3);
   if (ends.free.empty()) return std::nullopt;
   if (const std::optional<Circle> circle = likeliest_circle(ends.free, roughness)) {
-    if (auto rim = as_rim(view, *circle, Edge::rough)) return rim;
+    if (auto rim = as_rim(view, ends, *circle, Edge::rough)) return rim;
   }
   // In noise, a few cut pores show a rim only where one is expected: inside a sleeve.
   if (is_clean || !view.layer().field.bound) return std::nullopt;
-  return as_rim(view, enclosing_circle(ends.all), Edge::blurred);
+  return as_rim(view, ends, enclosing_circle(ends.all), Edge::blurred);
+}
+
+bool has_convex_outline(const LayerView& view) {
+  constexpr double near = 2.5;
+  Ends ends = find_ends(view, 1);
+  const std::vector<Line> hull = hull_lines(ends.all);
+  const auto is_beyond = [&](Point point, double distance) {
+    return std::ranges::any_of(hull,
+                               [&](const Line& line) { return line.beyond(point) > distance; });
+  };
+  double all = 0;
+  double outside = 0;
+  for_grid(view.shape(), 64, [&](Point point) {
+    ++all;
+    if (is_beyond(point, 0.5)) ++outside;
+  });
+  // The frame is convex whatever it shows.
+  std::erase_if(ends.free, [&](Point end) {
+    return std::min({end.y, end.x, view.shape().y - 1 - end.y, view.shape().x - 1 - end.x}) < near;
+  });
+  const auto on_hull =
+      std::ranges::count_if(ends.free, [&](Point end) { return is_beyond(end, -near); });
+  return outside >= least_outside * all && all - outside >= least_area * all &&
+         on_hull > 0.85 * std::ssize(ends.free);
 }
 
 std::vector<Run> runs_inside(const Shades& shades, const Rim& rim) {

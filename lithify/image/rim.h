@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lithify/image/components.h"
+#include "lithify/image/hull.h"
 #include "lithify/image/layer.h"
 
 namespace lithify {
@@ -14,6 +15,8 @@ struct Rim {
   std::optional<Circle> circle{};  ///< Empty for padding of any shape, which its value shows.
   double margin = 0;               ///< Pixels left out inside the circle, where it is rough.
   double fill = 1;                 ///< The share of content inside.
+  std::vector<Line> flats{};       ///< Where a slab was sawn off the circle.
+  bool has_hollow = false;         ///< A wide one, which may be a chip or a pore.
 
   /// What lies inside.
   Field inner_field() const;
@@ -21,6 +24,9 @@ struct Rim {
 
 /// The circle at which the content is cut off, if there is one with next to no content beyond it.
 std::optional<Rim> find_round_rim(const LayerView& view);
+
+/// Whether the content ends along a convex outline that leaves some of the frame free.
+bool has_convex_outline(const LayerView& view);
 
 /// The pixels of a slice that lie inside the rim, in raster order.
 std::vector<Run> runs_inside(const Shades& shades, const Rim& rim);

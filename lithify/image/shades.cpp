@@ -24,4 +24,14 @@ Shades::Shades(Image slice) : slice_(std::move(slice)), values_(slice_.bytes().d
   });
 }
 
+bool is_noisy(const Shades& shades, std::optional<std::int64_t> rows) {
+  const std::int64_t height = rows.value_or(shades.shape().y);
+  std::int64_t lead = 0;
+  for (std::int64_t y = 0; y < height; y += divide_up(height, 32)) {
+    for (std::int64_t x = 2; x < shades.shape().x; x += divide_up(shades.shape().x, 64))
+      lead += shades.at(y, x) != shades.at(y, x - 2) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
 }  // namespace lithify

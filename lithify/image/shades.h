@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "lithify/core/image.h"
 
@@ -23,5 +24,8 @@ class Shades {
   const void* values_;
   double (*read_)(const void* values, std::int64_t index) = nullptr;
 };
+
+/// Whether most neighbours differ in the first `rows` rows, or in all.
+bool is_noisy(const Shades& shades, std::optional<std::int64_t> rows = {});
 
 }  // namespace lithify

@@ -20,30 +20,79 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Such as -0.25. Only the other names tell whether its dash and its point mean that.
+struct Number {
+  std::string before{};  ///< The text since the last number.
+  std::string whole{};
+  std::string fraction{};
+  bool has_dash = false;
+  std::pair<double, double> order{};
+
+  auto key() const { return std::tie(before, order); }
+};
+
 struct Slice {
   fs::path path;
-  std::string pattern{};               ///< The name with "/" for each number.
-  std::string sort_key{};              ///< The name with each number padded to one width.
-  std::vector<std::string> numbers{};  ///< As written.
+  std::string pattern{};          ///< The name with "/" for each number.
+  std::vector<Number> numbers{};  ///< The last has no digits, and holds the end of the name.
 };
 
 Slice parse_name(const fs::path& path) {
+  const std::string name = path.stem().string();
+  std::string_view rest = name;
   constexpr std::string_view digits = "0123456789";
-  const std::string name = path.stem().string() + lower_case_extension(path);
+  const auto take = [&](std::size_t count) {
+    const std::string taken(rest.substr(0, count));
+    rest.remove_prefix(taken.size());
+    return taken;
+  };
   Slice slice{path};
-  for (std::size_t start = 0; start < name.size();) {
-    const std::size_t number = std::min(name.find_first_of(digits, start), name.size());
-    const std::size_t end = std::min(name.find_first_not_of(digits, number), name.size());
-    slice.pattern += name.substr(start, number - start);
-    slice.sort_key += name.substr(start, number - start);
-    if (number < end) {
-      slice.numbers.push_back(name.substr(number, end - number));
-      slice.pattern += '/';
-      slice.sort_key += std::format("{:0>32}", slice.numbers.back());
-    }
-    start = end;
+  while (rest.find_first_of(digits) != std::string_view::npos) {
+    Number number{take(rest.find_first_of(digits)), take(rest.find_first_not_of(digits))};
+    number.has_dash = number.before.ends_with('-');
+    if (number.has_dash || number.before.ends_with('+')) number.before.pop_back();
+    if (rest.starts_with('.') && rest.find_first_of(digits) == 1)
+      number.fraction = take(rest.find_first_not_of(digits, 1)).substr(1);
+    slice.pattern += number.before + '/';
+    slice.numbers.push_back(number);
   }
+  slice.numbers.push_back({std::string(rest) + lower_case_extension(path)});
+  slice.pattern += slice.numbers.back().before;
   return slice;
+}
+
+/// For the numbers at one place in the names of a series. A dash is a minus if some lack it. A
+/// point is decimal unless a counter follows it, as in 1.9 and 1.10.
+void give_order(std::span<Number* const> numbers) {
+  const bool is_signed = !std::ranges::all_of(numbers, &Number::has_dash);
+  const auto digits = [](const Number* number) { return number->fraction.size(); };
+  const auto [fewest, most] = std::ranges::minmax(numbers, {}, digits);
+  const bool is_counter = digits(fewest) < digits(most) &&
+                          std::ranges::any_of(
+                              numbers,
+                              [&](const Number* number) {
+                                return digits(number) > 1 && number->fraction.ends_with('0');
+                              });
+  const auto value = [](const std::string& text) { return parse_number<double>(text).value_or(0); };
+  for (Number* const number : numbers) {
+    if (is_signed && number->has_dash) number->whole.insert(0, "-");
+    number->order = is_counter ? std::pair(value(number->whole), value(number->fraction))
+                               : std::pair(value(number->whole + '.' + number->fraction), 0.0);
+  }
+}
+
+void sort_naturally(std::vector<Slice>& slices) {
+  std::map<std::pair<std::string, std::size_t>, std::vector<Number*>> places;
+  for (Slice& slice : slices) {
+    for (std::size_t i = 0; i < slice.numbers.size(); ++i)
+      places[{slice.pattern, i}].push_back(&slice.numbers[i]);
+  }
+  for (const auto& [place, numbers] : places) give_order(numbers);
+  std::ranges::sort(slices, {}, &Slice::path);
+  std::ranges::stable_sort(slices, [](const Slice& a, const Slice& b) {
+    return std::ranges::lexicographical_compare(a.numbers, b.numbers, {}, &Number::key,
+                                                &Number::key);
+  });
 }
 
 /// The name counts too, so that an empty or damaged slice is an error and not a silent gap.
@@ -84,11 +133,60 @@ std::vector<Slice> list_images(const fs::path& folder, const FileOptions& option
   return images;
 }
 
+using Series = std::vector<const Slice*>;
+
+bool is_named_as_mask(const Slice& slice) {
+  const std::string name = lower_case(slice.pattern);
+  return std::ranges::any_of(split("mask label segm _seg seg_ binar thresh", ' '),
+                             [&](std::string_view word) { return name.find(word) != name.npos; });
+}
+
+/// Whether two series seem to show the same slices twice, and not sections of two samples.
+bool are_versions(const Series& first, const Series& second) {
+  constexpr std::size_t many = 10;
+  const Slice& a = *first.front();
+  const Slice& b = *second.front();
+  if (is_named_as_mask(a) != is_named_as_mask(b)) return true;
+  const auto counter = [](const Slice* slice) { return slice->numbers.end()[-2].order; };
+  std::set<std::pair<double, double>> counters;
+  for (const Slice* slice : first) counters.insert(counter(slice));
+  if (std::ranges::none_of(second, [&](const Slice* s) { return counters.contains(counter(s)); }))
+    return false;
+  const std::string one = a.pattern.substr(0, a.pattern.rfind('.'));
+  const std::string other = b.pattern.substr(0, b.pattern.rfind('.'));
+  const auto [from, other_from] = std::ranges::mismatch(one, other);
+  const auto [to, other_to] = std::mismatch(one.rbegin(), std::reverse_iterator(from),
+                                            other.rbegin(), std::reverse_iterator(other_from));
+  const auto [shorter, longer] = std::minmax({to.base() - from, other_to.base() - other_from});
+  // One letter tells samples apart. An addition to the name, or a word after the number, does not.
+  if (shorter == 1 && longer == 1) return false;
+  return shorter == 0 || std::find(from, one.end(), '/') == one.end() ||
+         std::min(first.size(), second.size()) >= many;
+}
+
+void refuse_versions(const std::vector<Slice>& slices) {
+  constexpr std::size_t most_compared = 32;
+  std::map<std::string, Series> by_pattern;
+  for (const Slice& slice : slices) by_pattern[slice.pattern].push_back(&slice);
+  std::vector<Series> seen;
+  for (const auto& [pattern, series] : by_pattern) {
+    if (series.size() < 2 || series.front()->numbers.size() < 2) continue;
+    for (const Series& other : seen) {
+      if (!are_versions(other, series)) continue;
+      throw InputError(
+          "{} holds two series of images: {} like {} and {} like {}. Give each its own folder",
+          series.front()->path.parent_path().string(), other.size(),
+          other.front()->path.filename().string(), series.size(),
+          series.front()->path.filename().string());
+    }
+    if (seen.size() < most_compared) seen.push_back(series);
+  }
+}
+
 std::vector<Slice> choose_slices(std::vector<Slice> slices, std::vector<std::string>& notes) {
   std::map<std::string, std::size_t> pattern_counts;
   for (const Slice& slice : slices) ++pattern_counts[slice.pattern];
-  std::ranges::sort(slices, {},
-                    [](const Slice& slice) { return std::tie(slice.sort_key, slice.path); });
+  sort_naturally(slices);
 
   const auto series =
       std::ranges::max_element(pattern_counts, {}, [](const auto& entry) { return entry.second; });
@@ -98,6 +196,8 @@ std::vector<Slice> choose_slices(std::vector<Slice> slices, std::vector<std::str
       if (slice.pattern != series->first) left_out.push_back(slice.path.filename().string());
       return slice.pattern != series->first;
     });
+  } else {
+    refuse_versions(slices);
   }
   if (!left_out.empty()) {
     notes.push_back(std::format("images that are not named like the slices are left out: {}",
@@ -110,18 +210,28 @@ std::string first_missing_number(const std::vector<Slice>& slices) {
   const Slice& first = slices.front();
   const auto in_series = [&](const Slice& slice) { return slice.pattern == first.pattern; };
   if (!std::ranges::all_of(slices, in_series)) return {};
-  const auto counter = std::ranges::mismatch(first.numbers, slices.back().numbers).in1;
+  const auto counter = std::ranges::mismatch(first.numbers, slices.back().numbers, {},
+                                             &Number::order, &Number::order)
+                           .in1;
   if (counter == first.numbers.end()) return {};
+  const auto place = counter - first.numbers.begin();
+  // Either side of a point may count, but not both.
+  const auto is_constant = [&](std::string Number::* part) {
+    return std::ranges::all_of(
+        slices, [&](const Slice& slice) { return slice.numbers[place].*part == (*counter).*part; });
+  };
+  if (!is_constant(&Number::whole) && !is_constant(&Number::fraction)) return {};
+  const auto part = is_constant(&Number::whole) ? &Number::fraction : &Number::whole;
 
   const auto number = [&](std::size_t z) {
-    return parse_number<std::int64_t>(slices[z].numbers[counter - first.numbers.begin()])
-        .value_or(0);
+    return parse_number<std::int64_t>(slices[z].numbers[place].*part).value_or(0);
   };
   std::int64_t step = std::numeric_limits<std::int64_t>::max();
   for (std::size_t z = 1; z < slices.size(); ++z) step = std::min(step, number(z) - number(z - 1));
   for (std::size_t z = 1; step > 0 && z < slices.size(); ++z) {
     if (number(z) - number(z - 1) > step) {
-      return std::format("{:0{}}", number(z - 1) + step, counter->size());
+      return std::format("{:0{}}", number(z - 1) + step,
+                         (slices[z - 1].numbers[place].*part).size());
     }
   }
   return {};

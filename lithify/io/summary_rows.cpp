@@ -15,6 +15,8 @@
 namespace lithify {
 namespace {
 
+constexpr double highest_chance = 1e-5;  // That a pore is taken for a statistic.
+
 /// The column of a row's label, or the row's width if it has none.
 std::size_t label_column(const Record& row) {
   return std::ranges::find_if(row.cells, is_summary_label) - row.cells.begin();
@@ -88,7 +90,6 @@ class Tail {
   }
 
   bool is_moment(std::int64_t row) {
-    constexpr double highest_chance = 1e-5;
     double chance = 1;
     return all_cells(row,
                      [&](const Statistics& above, double value) {
@@ -114,6 +115,19 @@ class Tail {
              const auto lower = std::span(values).first(divide_up(std::ssize(values), 2));
              return (std::ranges::max(lower) + upper) / 2;
            });
+  }
+
+  /// Whether the row is the minimum or the maximum, to more digits than two pores would both be.
+  bool is_extreme(std::int64_t row, bool is_maximum) {
+    double chance = 1;
+    return all_cells(row,
+                     [&](const Statistics& above, double value) {
+                       const auto [least, most] = std::ranges::minmax(above.values);
+                       const double digit = last_digit(value);
+                       chance *= 2 * digit / std::max(most - least, 2 * digit);
+                       return std::abs((is_maximum ? most : least) - value) <= digit / 2;
+                     }) &&
+           chance * chance < highest_chance;
   }
 
  private:
@@ -167,9 +181,14 @@ std::int64_t rows_before_statistics(const Table& table) {
   const std::int64_t rows = table.rows();
   for (auto start = std::max(fewest_above, rows - most_statistics); start < rows; ++start) {
     Tail tail(table, start);
+    bool has_minimum = false;
+    bool has_maximum = false;
     for (std::int64_t row = start; row < rows; ++row) {
       if (tail.is_moment(row)) return start;
       if (!tail.is_order_statistic(row)) break;
+      has_minimum = has_minimum || tail.is_extreme(row, false);
+      has_maximum = has_maximum || tail.is_extreme(row, true);
+      if (has_minimum && has_maximum && row == rows - 1) return start;
     }
   }
   return rows;

@@ -66,6 +66,19 @@ MeasuredTransport measure_transport(const PackedMask& pores, const Spacing& spac
   return {options, solve_transport(pores, relative, options, monitor)};
 }
 
+/// Otsu's method finds two classes even where there is one, as in a rock with next to no pores.
+MeasureResult with_noise_note(MeasureResult result, const PoreRule& rule, const Monitor& monitor) {
+  const double by_chance = 2 * result.porosity * (1 - result.porosity);
+  const double changes =
+      std::min(result.phase_changes.y.value_or(0), result.phase_changes.x.value_or(0));
+  if (result.threshold && !rule.threshold && changes > 0.6 * by_chance) {
+    monitor.note(result.notes.emplace_back(
+        "the threshold seems to split noise, not pores from solid: neighbours differ in phase "
+        "almost as often as by chance. Do not trust these results, and give --threshold"));
+  }
+  return result;
+}
+
 }  // namespace
 
 std::optional<double> MeasureResult::physical_permeability(const AxisTransport& along_axis) const {
@@ -113,13 +126,16 @@ MeasureResult measure(const std::filesystem::path& path, const MeasureOptions& o
   const OpenSample sample = open_sample(path, options.sample, monitor);
   // Finding the pores of a large sample is itself long work.
   check_measurable(sample, options.max_lag);
-  if (!options.structure && !options.transport)
-    return measure(find_pores_of(sample, options.pore_rule, monitor), options.max_lag, monitor);
+  if (!options.structure && !options.transport) {
+    const PoreSample found = find_pores_of(sample, options.pore_rule, monitor);
+    return with_noise_note(measure(found, options.max_lag, monitor), options.pore_rule, monitor);
+  }
   const OpenSample box = boxed(sample, options.transport ? "transport" : "the structure", monitor);
   check_whole_image_work(box, options, monitor);
   const PoreSample found = find_pores_of(sample, options.pore_rule, monitor);
   MeasureResult result = measure(found, options.max_lag, monitor);
   result.notes = box.notes;
+  result = with_noise_note(std::move(result), options.pore_rule, monitor);
   if (sample.inside) result.box = {box.z, box.y, box.x};
 
   const VoxelSize& size = result.voxel_size;

@@ -184,12 +184,19 @@ OpenSample prepare_sample(const OpenImage& file, const SampleOptions& options,
   const ImageSource whole = crop(slices, {.y = sample.y, .x = sample.x});
   if (options.few_slices) sample.picked = few_slices_of(whole.shape());
   sample.source = chosen_values(picked_from(whole, sample.picked), file, options, notes, monitor);
+  FoundSample found;
   if (mask) {
-    sample.inside = read_mask(*mask, sample, monitor);
+    found.inside = read_mask(*mask, sample, monitor);
   } else if (!options.mask && !region.y && !region.x) {
-    sample.inside = find_sample(sample.source, monitor);
+    found = find_sample(sample.source, monitor);
   }
+  sample.inside = found.inside;
   if (sample.inside) notes.push_back(describe_outside(*sample.inside, mask.has_value()));
+  if (found.has_hollow) {
+    notes.emplace_back(
+        "a wide hollow in the rim is taken as part of the sample, like a pore. If the core is "
+        "chipped there, give --mask or --region");
+  }
 
   sample.kind = choose_kind(middle_of(sample.picked.empty() ? sample.source : whole, sample.inside),
                             options.kind, notes, monitor);

@@ -32,10 +32,30 @@ VolumeMaker rockflow_maker(const Model& model, const GenerateOptions& options,
           [&] { return backend().choose(options.hardware); }, start, sampling};
 }
 
+/// The options that a sample's notes go on to advise are not those of generating.
+Image read_section(const std::filesystem::path& path, const Monitor& monitor) {
+  Monitor quiet = monitor;
+  quiet.on_note = {};
+  const OpenSample sample = open_sample(path, {.kind = StackKind::sections}, quiet);
+  for (const std::string& note : sample.notes) {
+    const std::size_t option = note.find(" --");
+    const std::size_t advice = option == std::string::npos ? option : note.rfind(". ", option);
+    monitor.note(std::format("{}: {}", path.string(), note.substr(0, advice)));
+  }
+  const OpenSample box = boxed(sample, "the section", quiet);
+  if (sample.inside) {
+    monitor.note(std::format(
+        "the section is the largest box inside the sample: rows {}:{} and columns {}:{}. Crop the "
+        "image to choose another",
+        box.y.begin, box.y.end, box.x.begin, box.x.end));
+  }
+  return box.source.read_all(monitor);
+}
+
 /// Reduced as the training images were.
 Image load_section(const std::filesystem::path& path, const ImageStatistics& images,
                    const Monitor& monitor) {
-  Image section = load_sample(path, {.kind = StackKind::sections}, monitor).image;
+  Image section = read_section(path, monitor);
   if (count_values(section, most_labels).size() > images.channels.front().levels.size()) {
     section = merge_stray_labels(section).image;
   }

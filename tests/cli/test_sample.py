@@ -64,6 +64,33 @@ def test_a_bar_that_was_segmented_with_the_rock_is_found(lithify, as_image):
     assert lithify("measure", path)["porosity"] == pores.mean()
 
 
+def scale_bar(label, paper=0, ink=255, size=16):
+    bar = Image.new("L", (320, 40), paper)
+    pen = ImageDraw.Draw(bar)
+    pen.text((8, 10), label, fill=ink, font=ImageFont.load_default(size))
+    pen.rectangle((180, 20, 300, 23), fill=ink)
+    return np.array(bar)
+
+
+@pytest.mark.parametrize("label", ["100 um", "1 mm", "5 um", "500nm"])
+@pytest.mark.parametrize("size", [13, 16, 22])
+def test_a_scale_bar_with_a_short_label_is_a_bar(lithify, as_image, label, size):
+    solid = 255 * (~rock((200, 320))).astype("u1")
+    for paper, ink in [(0, 255), (128, 255), (255, 0)]:
+        image = np.vstack([solid, scale_bar(label, paper, ink, size)])
+        assert lithify("info", as_image(image))["image_rows"] == 200
+
+
+def test_faint_and_shaded_bars_are_found(lithify, as_image):
+    picture, bar = gray(rock((200, 320))), scale_bar("100 um")
+    for image in [
+        np.vstack([200 * picture.astype("u2"), bar]),
+        np.vstack([picture, np.where(np.arange(320) < 150, bar, 255 - bar)]),
+        np.vstack([picture, np.maximum(bar, np.linspace(10, 110, 40).astype("u1")[:, None])]),
+    ]:
+        assert lithify("info", as_image(image))["image_rows"] == 200
+
+
 def test_a_bar_stays_if_the_user_says_so(lithify, as_image):
     path = as_image(with_bar(gray(rock((200, 320)))))
     assert lithify("measure", path, "--mask", "none")["shape"] == [1, 230, 320]
@@ -123,6 +150,87 @@ def test_sections_of_different_plugs_each_have_their_own_rim(lithify, as_image):
     result = lithify("measure", as_image(gray(pores | ~plugs)), "--sections")
     assert 0.92 * plugs.mean() < result["sample_fraction"] <= plugs.mean()
     assert result["porosity"] == pytest.approx(pores[plugs].mean(), abs=3e-3)
+
+
+def clipped(pores, pore_shade):
+    values = np.where(pores, pore_shade, 170) + np.random.default_rng(1).normal(0, 8, pores.shape)
+    return values.clip(0, 255).astype("u1")
+
+
+@pytest.mark.parametrize("angle", [0, 4, 15, 45])
+def test_padding_is_left_out_though_some_pores_clip_to_it(lithify, as_image, angle):
+    def turned(image):
+        return np.pad(ndimage.rotate(image, angle, order=0), 0 if angle else 30)
+
+    pores = rock((256, 256))
+    result = lithify("measure", as_image(turned(clipped(pores, 10))))
+    inside = turned(np.ones_like(pores))
+    assert result["sample_fraction"] == pytest.approx(inside.mean(), abs=1e-3)
+    assert result["porosity"] == pytest.approx(pores.mean(), abs=2e-3)
+
+
+MARGINS = {
+    "right": np.s_[..., 100:],
+    "top": np.s_[:, :9],
+    "left and right": np.s_[..., np.r_[:20, 120:128]],
+    "a tile": np.s_[:, :40, 70:],
+    "last slices": np.s_[17:],
+    "first slice": np.s_[0],
+}
+
+
+@pytest.mark.parametrize("name", MARGINS)
+def test_straight_padding_in_gray_is_left_out_exactly(lithify, as_image, name):
+    inside = np.ones(PORES.shape, bool)
+    inside[MARGINS[name]] = False
+    for padding in (0, 255):
+        result = lithify("measure", as_image(np.where(inside, gray(PORES), padding).astype("u1")))
+        assert result["sample_fraction"] == inside.mean()
+        assert result["porosity"] == PORES[inside].mean()
+    result = lithify("measure", as_image(clipped(PORES, 10) * inside))
+    assert result["porosity"] == pytest.approx(PORES[inside].mean(), abs=1e-3)
+
+
+def test_the_margins_of_aligned_slices_may_differ(lithify, as_image):
+    inside = np.ones(PORES.shape, bool)
+    for z in range(1, 20):
+        inside[z, : z + 1] = inside[z, :, -2 * z :] = False
+    assert lithify("measure", as_image(gray(PORES) * inside))["sample_fraction"] == inside.mean()
+
+
+@pytest.mark.parametrize("name", ["pore in a corner", "pore at an edge", "pores in all corners"])
+@pytest.mark.parametrize("pore_shade", [-50, 0, 10])
+def test_saturated_pores_are_no_padding(lithify, as_image, name, pore_shade):
+    assert lithify("info", as_image(clipped(NO_PLUGS[name], pore_shade)))["sample_fraction"] == 1
+
+
+def round_core(inside):
+    pores = rock((300, 300), 0.1)
+    inside = inside & disc(140, 150, 150, 300)
+    return pores[inside].mean(), [255 * (inside & ~pores).astype("u1"), gray(pores | ~inside)]
+
+
+@pytest.mark.parametrize(("angle", "distance"), [(0, 100), (0.6, 120), (2, 50), (4, 10)])
+def test_a_slabbed_core_ends_at_its_flat(lithify, as_image, angle, distance):
+    rows, columns = np.mgrid[:300, :300] - 150
+    porosity, images = round_core(rows * np.cos(angle) + columns * np.sin(angle) < distance)
+    for image in images:
+        result = lithify("measure", as_image(image))
+        assert result["porosity"] == pytest.approx(porosity, abs=3e-3)
+        assert len(result["notes"]) == 1
+
+
+def test_a_chip_in_a_core_is_noted(lithify, as_image):
+    for chip, count in [(disc(50, 150, 290, 300), 1), (np.zeros((300, 300), bool), 0)]:
+        for image in round_core(~chip)[1]:
+            assert " ".join(lithify("measure", as_image(image))["notes"]).count("chipped") == count
+
+
+def test_a_threshold_that_splits_noise_is_noted(lithify, as_image):
+    tight = as_image(gray(rock((128, 128), 0.002), 12) * CORE[0])
+    assert "split noise" in lithify("measure", tight)["notes"][-1]
+    assert "noise" not in str(lithify("measure", tight, "--threshold", 170)["notes"])
+    assert lithify("measure", as_image(gray(PORES, 30)))["notes"] == []
 
 
 def beads(count, radius, seed):
@@ -267,6 +375,19 @@ def test_a_model_learns_only_from_the_sample(lithify, as_image, tmp_path):
     path = as_image(255 * (CORE & ~PORES).astype("u1"))
     model = lithify("train", path, "-o", tmp_path / "rock.lithify", "--steps", 1)
     assert model["porosity"] == pytest.approx(PORES[CORE].mean(), abs=0.015)
+
+
+def test_generating_through_a_core_advises_no_options_of_other_commands(
+    lithify, as_image, tmp_path
+):
+    model, core = tmp_path / "rock.lithify", as_image(255 * (CORE & ~PORES)[0].astype("u1"))
+    lithify("train", core, "-o", model, "--steps", 1)
+    options = ["--through", core, "--size", "4,32,32", "-o", tmp_path / "volume.tif"]
+    run = lithify.run("generate", model, *options)
+    assert run.returncode == 0, run.stderr
+    assert "outside the sample" in run.stderr
+    assert "largest box inside the sample: rows" in run.stderr
+    assert "--" not in run.stderr
 
 
 def test_modalities_share_one_box(lithify, as_image, tmp_path):
