@@ -178,7 +178,9 @@ bool has_label(const Components& marks) {
     const Range y = bounds_of(marks[i]).y;
     if (!is_letter(marks[i], 2) || y.end == marks.shape.y) continue;
     const double strokes = 1.0 * std::ssize(marks[i]) / y.size();
-    if (std::max(tops[y.begin] += strokes, feet[y.end] += strokes) >= 3.5) return true;
+    tops[y.begin] += strokes;
+    feet[y.end] += strokes;
+    if (std::max(tops[y.begin], feet[y.end]) >= 3.5) return true;
   }
   return false;
 }

@@ -243,9 +243,9 @@ std::optional<Rim> as_rim(const LayerView& view, const Ends& ends, const Circle&
   }
   Rim rim = with_flats(view, {.layer = view.layer(), .circle = circle, .fill = fill}, ends.all);
   if (!cuts_content(contacts, fill, edge)) {
-    // About half of a slabbed core is still round.
+    // About half of a slabbed core is still round, and nearly all of that touches the rim.
     const double round = round_share(circle, rim.flats);
-    if (round < 0.45) return std::nullopt;
+    if (round < 0.45 || contacts.visible < 0.75 || contacts.touching < 0.35) return std::nullopt;
     contacts.touching /= round;
     contacts.deeper /= round;
     if (!cuts_content(contacts, fill, edge)) return std::nullopt;

@@ -137,8 +137,9 @@ using Series = std::vector<const Slice*>;
 
 bool is_named_as_mask(const Slice& slice) {
   const std::string name = lower_case(slice.pattern);
-  return std::ranges::any_of(split("mask label segm _seg seg_ binar thresh", ' '),
-                             [&](std::string_view word) { return name.find(word) != name.npos; });
+  return std::ranges::any_of(
+      split("mask label segm _seg seg_ binar thresh", ' '),
+      [&](std::string_view word) { return name.find(word) != std::string::npos; });
 }
 
 /// Whether two series seem to show the same slices twice, and not sections of two samples.

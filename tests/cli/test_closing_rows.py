@@ -19,4 +19,4 @@ LEAST, MOST = PORES.min(axis=0), PORES.max(axis=0)
 def test_a_minimum_and_a_maximum_close_a_table(lithify, tmp_path, tail, kept):
     path = tmp_path / "pores.csv"
     np.savetxt(path, [*PORES, *tail], "%.4f", ",", header="Area,Perim,Circ", comments="")
-    assert lithify("info", path)["rows"] == len(PORES) + kept
+    assert lithify("info", path)["image_rows"] == len(PORES) + kept
