@@ -11,7 +11,6 @@
 #include "lithify/core/memory.h"
 #include "lithify/core/parallel.h"
 #include "lithify/io/limits.h"
-#include "lithify/io/stored_type.h"
 
 namespace lithify {
 
@@ -108,15 +107,6 @@ ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
             fill(slices, image);
             return image;
           }};
-}
-
-ImageSource plain_source(const SharedFile& file, std::int64_t offset, const ImageLayout& layout,
-                         std::endian order) {
-  file->require_bytes(offset, layout.approximate_bytes());
-  return file_source(file, layout, [file, offset, order](Range slices, Image& image) {
-    file->read(offset + slices.begin * image.layout().bytes_per_slice(), image.bytes());
-    if (order != std::endian::native) swap_bytes(image);
-  });
 }
 
 }  // namespace lithify

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -58,9 +57,5 @@ using SharedFile = std::shared_ptr<const InputFile>;
 /// file at once if it exceeds the limits, or not even one slice fits in memory.
 ImageSource file_source(const SharedFile& file, const ImageLayout& layout,
                         const std::function<void(Range, Image&)>& fill);
-
-/// Values that are stored from `offset` on as an Image holds them, but for their byte order.
-ImageSource plain_source(const SharedFile& file, std::int64_t offset, const ImageLayout& layout,
-                         std::endian order);
 
 }  // namespace lithify
