@@ -28,6 +28,11 @@ Engine choose_engine(const TrainOptions& options) {
 
 fs::path checkpoint_beside(fs::path file) { return file += ".checkpoint"; }
 
+std::string as_given(const PorePhase& pore) {
+  if (const double* const value = std::get_if<double>(&pore)) return std::format("{}", *value);
+  return std::get<PoreShade>(pore) == PoreShade::dark ? "dark" : "bright";
+}
+
 /// All that decides the model but the hardware, in words that a user can compare.
 std::string job_of(const TrainingImages& images, const TrainOptions& options) {
   Checksum sum;
@@ -45,12 +50,7 @@ std::string job_of(const TrainingImages& images, const TrainOptions& options) {
   add("steps", options.plan.steps);
   add("minutes", options.plan.minutes);
   add("downsample", options.plan.downsample);
-  if (const auto& pore = images.pore_rule.pore) {
-    add("pore", std::holds_alternative<double>(*pore)
-                    ? std::optional(std::format("{}", std::get<double>(*pore)))
-                : std::get<PoreShade>(*pore) == PoreShade::dark ? "dark"
-                                                                : "bright");
-  }
+  if (images.pore_rule.pore) job += " --pore " + as_given(*images.pore_rule.pore);
   add("threshold", images.pore_rule.threshold);
   add("preset", preset ? std::optional(to_string(*preset)) : std::nullopt);
   add("levels", levels);

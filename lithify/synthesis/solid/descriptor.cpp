@@ -83,6 +83,19 @@ Matrix responses_of(const Picture& picture, const Matrix& filters, Finish finish
   return responses;
 }
 
+/// Of the weighted means of rectified `responses`, which it overwrites.
+Matrix tap_slopes(const Matrix& filters, const float* weights, Index windows, Matrix& responses) {
+  for (float& value : std::span(responses.row(0), responses.size())) value = value > 0 ? 1 : 0;
+  Matrix weighted(filters.columns(), filters.rows());
+  for (Index i = 0; i < filters.rows(); ++i) {
+    for (Index tap = 0; tap < filters.columns(); ++tap)
+      weighted.row(tap)[i] = filters.row(i)[tap] * weights[i] / windows;
+  }
+  Matrix taps(weighted.rows(), responses.columns());
+  multiply_float32(weighted, responses, taps, Finish::store());
+  return taps;
+}
+
 /// Mostly level, slope and curvature. A third also see the edges, which are the later planes.
 Matrix random_filters(Index planes, Index count, RandomKey key) {
   Matrix filters(count, 4 * divide_up(18 * planes, 4));
@@ -212,18 +225,11 @@ void Descriptor::describe_scales(const Picture& picture, const Eigen::VectorXf* 
     const auto& [filters, biases] = scales_[level];
     const Index windows = window_count(pyramid[level]);
     Matrix responses = responses_of(pyramid[level], filters, Finish::activate(biases.data()));
-    Matrix weighted(filters.columns(), filters.rows());
-    for (Index i = 0; i < filters.rows(); ++i, ++next) {
-      Eigen::Map<Eigen::ArrayXf> response(responses.row(i), windows);
-      result[next] = response.mean();
-      if (!slopes) continue;
-      for (float& value : std::span(responses.row(i), windows)) value = value > 0 ? 1 : 0;
-      for (Index tap = 0; tap < filters.columns(); ++tap)
-        weighted.row(tap)[i] = filters.row(i)[tap] * (*weights)[next] / windows;
-    }
+    for (Index i = 0; i < filters.rows(); ++i)
+      result[next + i] = Eigen::Map<const Eigen::ArrayXf>(responses.row(i), windows).mean();
+    next += filters.rows();
     if (!slopes) continue;
-    Matrix taps(weighted.rows(), responses.columns());
-    multiply_float32(weighted, responses, taps, Finish::store());
+    Matrix taps = tap_slopes(filters, weights->data() + next - filters.rows(), windows, responses);
     for_taps(passed, taps, [](const auto& row, auto pixels) { pixels += row; });
     const Index finer = level == 0 ? side : pyramid[level - 1][0].rows();
     for (Grid& plane : passed) plane = spread_rows(spread_rows(plane, finer), finer);

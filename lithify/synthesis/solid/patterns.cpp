@@ -33,7 +33,7 @@ static_assert(std::ranges::max(kinds) == pattern_kinds - 1);
 
 using Patterns = Eigen::Array<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-Patterns patterns_in(const Grid& plane, int step) {
+Patterns patterns_in(const Grid& plane, Eigen::Index step) {
   const Eigen::Index side = plane.rows() - 2 * step;
   const Grid columns =
       plane.topRows(side) + 2 * plane.middleRows(step, side) + 4 * plane.bottomRows(side);
@@ -44,7 +44,7 @@ Patterns patterns_in(const Grid& plane, int step) {
 
 }  // namespace
 
-void count_patterns(const Grid& plane, int step, std::span<float> shares,
+void count_patterns(const Grid& plane, Eigen::Index step, std::span<float> shares,
                     std::span<const float> weights, Grid* slopes) {
   const Patterns patterns = patterns_in(plane, step);
   const float share = 1.0F / static_cast<float>(patterns.size());
