@@ -4,7 +4,11 @@
 #include <numbers>
 
 // Unlike Highway's AVX2 target, this one fuses no multiplications and so rounds as SSE2 does.
-#define ON_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#ifdef __clang__  // whose clones fail to link
+#define ON_WIDE_VECTORS
+#else
+#define ON_WIDE_VECTORS __attribute__((target_clones("avx2", "default"), flatten))
+#endif
 
 namespace lithify::solid {
 namespace {
@@ -50,7 +54,7 @@ class Centres {
     constexpr float wanted = 1.2F;
     constexpr float stiffness = 0.36F;
     ByAxis<std::vector<float>> moved = parts_;
-    for_runs(margin, [&](std::int64_t first, std::int64_t count) __attribute__((always_inline)) {
+    for_runs(margin, [&](std::int64_t first, std::int64_t count) {
       ByAxis<Run> push{};
       for_neighbours(first, count, [&](std::int64_t i, float z, float y, float x, float square) {
         const float strength = stiffness * std::max(wanted / std::sqrt(square + 1e-9F) - 1, 0.0F);
@@ -72,7 +76,7 @@ class Centres {
   /// Half the mean distance to the four nearest.
   ON_WIDE_VECTORS std::vector<float> radii(std::int64_t margin) const {
     std::vector<float> result(parts_.x.size());
-    for_runs(margin, [&](std::int64_t first, std::int64_t count) __attribute__((always_inline)) {
+    for_runs(margin, [&](std::int64_t first, std::int64_t count) {
       std::array<Run, 4> nearest;
       for (Run& run : nearest) run.fill(9);
       for_neighbours(first, count, [&](std::int64_t i, float, float, float, float square) {
@@ -96,7 +100,7 @@ class Centres {
   using Run = std::array<float, run_length>;
 
   template <class Visit>
-  [[gnu::always_inline]] void for_runs(std::int64_t margin, Visit visit) const {
+  void for_runs(std::int64_t margin, Visit visit) const {
     const std::int64_t skipped = margin * (strides_.y + 1);
     for (auto z = margin; z < cells_.z.size() - margin; ++z) {
       const std::int64_t end = (z + 1) * strides_.z - skipped;
@@ -107,8 +111,7 @@ class Centres {
 
   /// Calls `visit(i, z, y, x, squared length)` with the way from each grain to its 26 neighbours.
   template <class Visit>
-  [[gnu::always_inline]] void for_neighbours(std::int64_t first, std::int64_t count,
-                                             Visit visit) const {
+  void for_neighbours(std::int64_t first, std::int64_t count, Visit visit) const {
     const ByAxis<const float*> own{&parts_.z[first], &parts_.y[first], &parts_.x[first]};
     for (int neighbour = 0; neighbour < 27; ++neighbour) {
       const ByAxis<int> step{neighbour / 9 - 1, neighbour / 3 % 3 - 1, neighbour % 3 - 1};
